@@ -1,0 +1,42 @@
+package dev.sluice.delivery;
+
+import dev.sluice.fault.Mistake;
+import dev.sluice.project.Project;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** A source and the steps so far: the body of an exchange between {@code etl:read} and the step that ends it. */
+public final class Plan {
+    private final Source source;
+    private final List<Step> steps = new ArrayList<>();
+    private final AtomicBoolean used = new AtomicBoolean();
+
+    public Plan(Source source) {
+        this.source = source;
+    }
+
+    public void add(Step step) {
+        steps.add(step);
+    }
+
+    public boolean wasRun() {
+        return used.get();
+    }
+
+    /**
+     * Runs the delivery once. A failure is in the summary, not thrown. Interrupting the thread rolls it back. After
+     * an outage, make a new plan.
+     */
+    public RunSummary run(Project project, Sink sink, RunRequest request) {
+        if (used.getAndSet(true)) {
+            throw new Mistake("the records of " + source.name() + " were loaded already; a route loads them once");
+        }
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public String toString() {
+        return "records of " + source.name();
+    }
+}

@@ -1,0 +1,22 @@
+package dev.sluice.delivery;
+
+/** The step that ends a delivery. */
+public interface Sink {
+    /** The target table, maybe with {@code {table}} in it. */
+    String table();
+
+    /** Finds mistakes when the route loads. */
+    void check(Outline outline);
+
+    /** When the same content, delivered again, is skipped. */
+    Repeat repeat();
+
+    enum Repeat {
+        /** Whenever it was loaded before, since it would be there twice. */
+        SEEN_BEFORE,
+        /** When it is the route's latest delivery. */
+        LATEST,
+        /** When it is the route's latest delivery, and for the same business date. */
+        LATEST_OF_DATE
+    }
+}

@@ -1,0 +1,26 @@
+package dev.sluice.delivery;
+
+import dev.sluice.record.Batch;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** The records of one delivery. It may be opened and read more than once, and starts over each time. */
+public interface Source {
+    /** The file, table or topic, as the run log names it. Never a secret. */
+    String name();
+
+    /** Comes first, on the delivery's thread: the place to read positions and to {@link Delivery#skip}. */
+    default void open(Delivery delivery) throws IOException {}
+
+    /**
+     * Hands over every batch, on a thread of its own, and returns only at the true end of the input. {@code out}
+     * blocks while the warehouse is behind, and throws when the delivery is over; let that exception pass.
+     */
+    void read(Delivery delivery, Consumer<Batch> out) throws IOException;
+
+    /** The bytes that the records are read from, where they are one file or message. */
+    default Optional<Payload> payload() {
+        return Optional.empty();
+    }
+}

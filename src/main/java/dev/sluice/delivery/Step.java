@@ -1,0 +1,21 @@
+package dev.sluice.delivery;
+
+import dev.sluice.table.TableFiles;
+import java.util.List;
+
+/** A step of a route. It is shared by deliveries, so it holds no state: its {@link Stage} does. */
+public interface Step {
+    /** As the step log and the bad table name it: {@code validate}, {@code enrich:dim_user}. */
+    String name();
+
+    /** Finds mistakes when the route loads, and tells the outline what the step adds. */
+    default void check(Outline outline) {}
+
+    /** The source columns that the step cannot do without, by which a reader knows the header. */
+    default List<String> sourceColumns(TableFiles tables) {
+        return List.of();
+    }
+
+    /** Called for each lane, before its first batch. */
+    Stage open(Lane lane);
+}

@@ -1,0 +1,37 @@
+package dev.sluice.fault;
+
+import org.jspecify.annotations.Nullable;
+
+/** The delivery as a whole is wrong, and trying it again cannot help: a missing column, a wrong checksum. */
+public final class DeliveryFault extends Fault {
+    private static final long serialVersionUID = 1;
+
+    private final boolean blocked;
+
+    public DeliveryFault(String message) {
+        this(message, null, false);
+    }
+
+    public DeliveryFault(String message, Throwable cause) {
+        this(message, cause, false);
+    }
+
+    private DeliveryFault(String message, @Nullable Throwable cause, boolean blocked) {
+        super(message, cause);
+        this.blocked = blocked;
+    }
+
+    /** The delivery could be loaded, but a check forbids it. */
+    public static DeliveryFault blocked(String message) {
+        return new DeliveryFault(message, null, true);
+    }
+
+    public boolean isBlocked() {
+        return blocked;
+    }
+
+    @Override
+    public String category() {
+        return blocked ? "check" : "delivery";
+    }
+}

@@ -1,0 +1,61 @@
+package dev.sluice.project;
+
+import dev.sluice.fault.Mistake;
+import dev.sluice.option.Option;
+import io.smallrye.config.EnvConfigSource;
+import io.smallrye.config.PropertiesConfigSource;
+import io.smallrye.config.SmallRyeConfig;
+import io.smallrye.config.SmallRyeConfigBuilder;
+import io.smallrye.config.SysPropConfigSource;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.NoSuchElementException;
+import java.util.Optional;
+
+/** A project's {@code application.properties}, under the environment and system properties, as Quarkus reads it. */
+public final class Settings {
+    public static final String FILE = "application.properties";
+
+    private final SmallRyeConfig config;
+
+    Settings(Path folder) {
+        SmallRyeConfigBuilder builder = new SmallRyeConfigBuilder()
+                .addDefaultInterceptors()
+                .withSources(new SysPropConfigSource(), new EnvConfigSource(System.getenv(), EnvConfigSource.ORDINAL));
+        Path file = folder.resolve(FILE);
+        try {
+            if (Files.exists(file)) {
+                builder.withSources(new PropertiesConfigSource(file.toUri().toURL(), 260));
+            }
+        } catch (IOException e) {
+            throw new Mistake("cannot read " + file + ": " + e.getMessage(), e);
+        }
+        config = builder.build();
+    }
+
+    /** The value of the option whose name is the whole key, else its default. */
+    public <T> Optional<T> find(Option<T> option) {
+        try {
+            return find(option.name())
+                    .or(() -> Optional.ofNullable(option.fallback()))
+                    .map(option::parse);
+        } catch (Mistake e) {
+            throw e.at(FILE);
+        }
+    }
+
+    public <T> T get(Option<T> option) {
+        return find(option).orElseThrow(() -> new Mistake(option.name() + " is not set").at(FILE));
+    }
+
+    public Optional<String> find(String key) {
+        try {
+            return Optional.ofNullable(config.getConfigValue(key).getRawValue())
+                    .filter(raw -> !raw.isEmpty())
+                    .map(raw -> config.getValue(key, String.class));
+        } catch (NoSuchElementException e) {
+            throw new Mistake(key + " refers to a variable that is not set", e).at(FILE);
+        }
+    }
+}

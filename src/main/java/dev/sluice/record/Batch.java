@@ -1,0 +1,26 @@
+package dev.sluice.record;
+
+import java.util.List;
+
+/**
+ * Rows of one origin that travel together. It may have none: a header alone still tells the columns.
+ *
+ * @param schema the columns of the rows' current values
+ * @param broken the records among them that could not be read
+ */
+public record Batch(Origin origin, Schema schema, List<Row> rows, List<Broken> broken) {
+    /** Enough rows to spread the cost of a batch, and few enough to stay in the processor's cache. */
+    public static final int ROWS = 1024;
+
+    public static Batch asRead(Origin origin, List<Row> rows, List<Broken> broken) {
+        return new Batch(origin, origin.schema(), rows, broken);
+    }
+
+    public Batch with(Schema schema, List<Row> rows) {
+        return new Batch(origin, schema, rows, List.of());
+    }
+
+    public Batch with(List<Row> rows) {
+        return with(schema, rows);
+    }
+}

@@ -1,0 +1,65 @@
+package dev.sluice.record;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers a reader's rows into batches, cut by count and by size, so that long rows do not fill the heap. */
+public final class Batcher {
+    private static final long MOST_CHARACTERS = 1 << 20;
+
+    private final Consumer<Batch> out;
+    private @Nullable Origin origin;
+    private List<Row> rows = new ArrayList<>();
+    private List<Broken> broken = new ArrayList<>();
+    private long characters;
+    private boolean announced = true;
+
+    public Batcher(Consumer<Batch> out) {
+        this.out = out;
+    }
+
+    /** Says what the next rows are. It is passed on even if none follows. */
+    public void begin(Origin next) {
+        if (!next.equals(origin)) {
+            flush();
+            origin = next;
+            announced = false;
+        }
+    }
+
+    /** @param size roughly how many characters or bytes the row holds */
+    public void add(Row row, long size) {
+        rows.add(row);
+        grew(size);
+    }
+
+    public void add(Broken record) {
+        broken.add(record);
+        grew(record.text().length());
+    }
+
+    /** Passes on what is gathered. Call it at the end of the input. */
+    public void flush() {
+        if (announced && rows.isEmpty() && broken.isEmpty()) {
+            return;
+        }
+        if (origin == null) {
+            throw new IllegalStateException("rows came before their origin");
+        }
+        Batch batch = Batch.asRead(origin, rows, broken);
+        rows = new ArrayList<>(rows.size());
+        broken = new ArrayList<>();
+        characters = 0;
+        announced = true;
+        out.accept(batch);
+    }
+
+    private void grew(long size) {
+        characters += size;
+        if (rows.size() + broken.size() >= Batch.ROWS || characters >= MOST_CHARACTERS) {
+            flush();
+        }
+    }
+}

@@ -1,0 +1,17 @@
+package dev.sluice.record;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What makes a row a change record. Its place in the log is its place in the delivery.
+ *
+ * @param at when the source committed it, if known
+ */
+public record Change(Operation operation, @Nullable Instant at) {
+    public enum Operation {
+        INSERT,
+        UPDATE,
+        DELETE
+    }
+}

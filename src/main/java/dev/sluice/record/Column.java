@@ -1,0 +1,3 @@
+package dev.sluice.record;
+
+public record Column(String name, Type type) {}

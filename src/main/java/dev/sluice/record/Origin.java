@@ -1,0 +1,47 @@
+package dev.sluice.record;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the rows of a batch have in common as they were read.
+ *
+ * @param source the file, topic or table, as the bad table names it
+ * @param schema the columns as read
+ * @param hasHeader whether the source states its columns, so that one that is lacking is lacking for good; JSON
+ *     and maps do not, and their schema grows as members appear
+ * @param decimalMark how the source writes numbers in text
+ * @param table the source table, which {@code {table}} in a step stands for
+ * @param key the source's own key, if it has one
+ */
+public record Origin(
+        String source,
+        Schema schema,
+        boolean hasHeader,
+        DecimalMark decimalMark,
+        @Nullable String table,
+        List<String> key) {
+
+    public enum DecimalMark {
+        /** A comma in a number groups digits. */
+        POINT,
+        /** Either mark may be the decimal one, as in a file separated by semicolons; the values must tell. */
+        UNKNOWN
+    }
+
+    public static Origin withHeader(String source, Schema schema) {
+        return new Origin(source, schema, true, DecimalMark.POINT, null, List.of());
+    }
+
+    public static Origin withoutHeader(String source, Schema schema) {
+        return new Origin(source, schema, false, DecimalMark.POINT, null, List.of());
+    }
+
+    public Origin with(DecimalMark mark) {
+        return new Origin(source, schema, hasHeader, mark, table, key);
+    }
+
+    public Origin ofTable(String table, List<String> key) {
+        return new Origin(source, schema, hasHeader, decimalMark, table, key);
+    }
+}

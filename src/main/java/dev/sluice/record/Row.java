@@ -1,0 +1,60 @@
+package dev.sluice.record;
+
+import org.jspecify.annotations.Nullable;
+
+/** One record on its way. Steps replace its values; what was read stays, for checksums and the bad table. */
+public final class Row {
+    private final @Nullable Object[] asRead;
+    private final long number;
+    private final @Nullable String place;
+    private @Nullable Object[] values;
+    private @Nullable Change change;
+
+    /** A row known by its line or row number, counted from 1. */
+    public Row(@Nullable Object[] asRead, long number) {
+        this(asRead, number, null);
+    }
+
+    /** A row known by a number within a named place, such as an offset in {@code orders-3}. */
+    public Row(@Nullable Object[] asRead, long number, @Nullable String place) {
+        this.asRead = asRead;
+        this.values = asRead;
+        this.number = number;
+        this.place = place;
+    }
+
+    /** The values in the order of the batch's {@link Origin#schema()}. Never write to them. */
+    public @Nullable Object[] asRead() {
+        return asRead;
+    }
+
+    /** The values in the order of {@link Batch#schema()}. Never write to them: set new ones. */
+    public @Nullable Object[] values() {
+        return values;
+    }
+
+    public void setValues(@Nullable Object[] values) {
+        this.values = values;
+    }
+
+    public long number() {
+        return number;
+    }
+
+    /** Where in its source the row stands, as the bad table shows it. */
+    public String position() {
+        return place == null ? Long.toString(number) : place + ":" + number;
+    }
+
+    public @Nullable Change change() {
+        return change;
+    }
+
+    public void setChange(@Nullable Change change) {
+        this.change = change;
+    }
+
+    public boolean isDelete() {
+        return change != null && change.operation() == Change.Operation.DELETE;
+    }
+}

@@ -1,0 +1,5 @@
+package dev.sluice.table;
+
+import dev.sluice.record.Type;
+
+public record Field(String name, Type type) {}

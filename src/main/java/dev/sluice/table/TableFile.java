@@ -1,0 +1,41 @@
+package dev.sluice.table;
+
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's fields and its quality baseline, from {@code NAME.table.yaml}.
+ *
+ * @param place the file, as messages name it
+ * @param zone the zone of times without an offset and of day boundaries: the file's own, else the project's
+ * @param nulls texts that mean "no value"
+ * @param where rows for which it is not true are counted as filtered
+ * @param keepFiltered whether filtered rows are kept in {@code TABLE_filtered}
+ * @param deletedWhen rows for which it is true are deletes
+ */
+public record TableFile(
+        String name,
+        String place,
+        List<String> key,
+        @Nullable String owner,
+        ZoneId zone,
+        Set<String> nulls,
+        NewColumns newColumns,
+        List<Field> fields,
+        List<Derived> derived,
+        List<Condition> rules,
+        @Nullable Condition where,
+        boolean keepFiltered,
+        @Nullable Condition deletedWhen,
+        List<Check> checks) {
+
+    /** What becomes of a column that nobody declared. */
+    public enum NewColumns {
+        WARN,
+        ADD,
+        IGNORE,
+        FAIL
+    }
+}
