@@ -1,0 +1,89 @@
+package dev.sluice.format;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** How the first lines of a CSV text look when they are split at one delimiter. */
+record CsvLayout(char delimiter, Head head) {
+    /** The layout that makes the most sense of the text ahead; of equals, the first. None if there is no row. */
+    static Optional<CsvLayout> choose(TextWindow text, String delimiters, Input input) throws IOException {
+        String preview = text.preview();
+        Comparator<CsvLayout> sense = Comparator.<CsvLayout>comparingLong(
+                        layout -> HeaderSearch.named(layout.head.names(), input.wanted()))
+                .thenComparingInt(CsvLayout::agreeingLines)
+                .thenComparingInt(CsvLayout::namedWidth);
+        List<CsvLayout> layouts = new ArrayList<>();
+        for (char delimiter : delimiters.toCharArray()) {
+            List<Line> lines = firstLines(
+                    new CsvScanner(text.on(preview), delimiter, input.options().get(ReadOptions.QUOTE)));
+            if (lines.isEmpty()) {
+                return Optional.empty();
+            }
+            layouts.add(new CsvLayout(delimiter, Head.of(lines, input)));
+        }
+        return layouts.stream().reduce((best, next) -> sense.compare(next, best) > 0 ? next : best);
+    }
+
+    private static List<Line> firstLines(CsvScanner scanner) throws IOException {
+        List<Line> lines = new ArrayList<>();
+        while (lines.size() < Limits.HEAD_ROWS && scanner.next()) {
+            Object[] fields = scanner.fields();
+            if (!Line.areBlank(fields)) {
+                lines.add(Line.of(scanner.line(), fields));
+            }
+        }
+        return lines;
+    }
+
+    /** The header's width without its trailing delimiters. */
+    int namedWidth() {
+        return extent(head.names());
+    }
+
+    /**
+     * How many fields a row has: as many as the header, unless most rows differ from it by trailing delimiters. One
+     * row that does so has a field too many, and its values may have slipped.
+     */
+    int rowWidth() {
+        int written = head.names().cells().size();
+        int named = namedWidth();
+        Map<Integer, Long> votes = head.rows().stream()
+                .filter(row -> row.cells().size() >= named && extent(row) <= written)
+                .collect(Collectors.groupingBy(row -> row.cells().size(), Collectors.counting()));
+        return votes.entrySet().stream()
+                .max(Map.Entry.<Integer, Long>comparingByValue()
+                        .thenComparingInt(vote -> -Math.abs(vote.getKey() - written)))
+                .map(Map.Entry::getKey)
+                .orElse(written);
+    }
+
+    /** The first rows that have the right number of fields. */
+    List<Line> soundRows() {
+        int width = rowWidth();
+        int written = head.names().cells().size();
+        return head.rows().stream()
+                .filter(row -> row.cells().size() == width && extent(row) <= written)
+                .toList();
+    }
+
+    /** Whether the header has a space after each delimiter. */
+    boolean isPadded() {
+        List<Object> names = head.names().filled();
+        return names.size() > 1
+                && names.stream().skip(1).allMatch(name -> name.toString().startsWith(" "));
+    }
+
+    private int agreeingLines() {
+        return head.names().cells().size() > 1 ? 1 + soundRows().size() : 0;
+    }
+
+    private static int extent(Line line) {
+        return IntStream.range(0, line.cells().size()).filter(line::has).max().orElse(-1) + 1;
+    }
+}

@@ -1,0 +1,102 @@
+package dev.sluice.format;
+
+import dev.sluice.record.Origin.DecimalMark;
+import dev.sluice.record.Type;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** CSV, TSV and their kin. */
+final class CsvReader implements FormatReader {
+    private static final String DELIMITERS = ",;\t|";
+    private static final Pattern EXCEL_HINT = Pattern.compile("(?i)\"?sep=(.)\"?[,;\t]*(\r|\n|$)");
+    private static final String STRAY_QUOTE = "a quote opens a value, and does not close at the value's end";
+
+    private final char usualDelimiter;
+
+    CsvReader(char usualDelimiter) {
+        this.usualDelimiter = usualDelimiter;
+    }
+
+    @Override
+    public void read(Input input) throws IOException {
+        Text.read(input, text -> read(text, input));
+    }
+
+    void read(TextWindow text, Input input) throws IOException {
+        Optional<CsvLayout> layout = layoutOf(text, input);
+        if (layout.isPresent()) {
+            readRows(text, layout.get(), input);
+        }
+    }
+
+    private Optional<CsvLayout> layoutOf(TextWindow text, Input input) throws IOException {
+        String delimiters = usualDelimiter + DELIMITERS.replace(String.valueOf(usualDelimiter), "");
+        boolean isEmpty = !text.hasMore();
+        Matcher hint = EXCEL_HINT.matcher(text.preview());
+        if (hint.lookingAt()) {
+            delimiters = hint.group(1);
+            text.takeLine();
+        }
+        Optional<Integer> headerLine = input.options().find(ReadOptions.HEADER);
+        text.skipToLine(headerLine.orElse(1));
+        Optional<CsvLayout> layout = CsvLayout.choose(
+                text,
+                input.options().find(ReadOptions.DELIMITER).map(String::valueOf).orElse(delimiters),
+                input);
+        if (layout.isEmpty() && headerLine.isPresent() && !isEmpty) {
+            throw Head.noHeaderAt(headerLine.get(), input);
+        }
+        if (layout.isEmpty() && !text.holdsTheRest()) {
+            throw input.fault("it starts with a great many empty lines; set header to the line of the header");
+        }
+        return layout;
+    }
+
+    private static void readRows(TextWindow text, CsvLayout layout, Input input) throws IOException {
+        CsvScanner scanner =
+                new CsvScanner(text, layout.delimiter(), input.options().get(ReadOptions.QUOTE));
+        Line headerLine = layout.head().header();
+        if (headerLine != null) {
+            passHeader(text, scanner, headerLine, input);
+        }
+        Header header = new Header(layout.head().names(), layout.soundRows(), input);
+        TableRows rows = new TableRows(input, header, null);
+        rows.begin(layout.head(), Type.TEXT, layout.delimiter() == ',' ? DecimalMark.POINT : DecimalMark.UNKNOWN);
+        int width = layout.rowWidth();
+        int namedWidth = layout.namedWidth();
+        boolean mayEndEarly = header.names().size() <= namedWidth;
+        Supplier<String> recordText = scanner::text;
+        scanner.expect(width, layout.isPadded());
+        while (scanner.next()) {
+            Object[] fields = scanner.fields();
+            int count = scanner.count();
+            if (scanner.hasStrayQuote()) {
+                rows.reject(scanner.line(), scanner.text(), "quote", STRAY_QUOTE);
+            } else if (count == fields.length && Line.areBlank(fields)) {
+                continue;
+            } else if (count == width || (mayEndEarly && count == namedWidth && !Line.isBlank(fields[count - 1]))) {
+                rows.add(fields, scanner.line(), scanner.length(), recordText);
+            } else {
+                String message = "the row has %d %s, where %d are expected"
+                        .formatted(count, count == 1 ? "field" : "fields", width);
+                rows.reject(scanner.line(), scanner.text(), "fields", message);
+            }
+        }
+        rows.finish();
+    }
+
+    private static void passHeader(TextWindow text, CsvScanner scanner, Line header, Input input) throws IOException {
+        text.skipToLine(header.number());
+        scanner.next();
+        if (scanner.hasStrayQuote()) {
+            throw input.fault(
+                    "in the header on line %d, %s; mend it, or set quote=none".formatted(header.number(), STRAY_QUOTE));
+        }
+        if (!Line.of(header.number(), scanner.fields()).equals(header)) {
+            throw input.fault("line %d is too long for a header; check the format".formatted(header.number()));
+        }
+    }
+}

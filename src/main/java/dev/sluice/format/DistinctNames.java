@@ -1,0 +1,33 @@
+package dev.sluice.format;
+
+import dev.sluice.record.Names;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Gives columns names that still differ once a table spells them. */
+final class DistinctNames {
+    private final Set<String> reserved = new HashSet<>();
+    private final Map<String, Integer> lastNumbers = new HashMap<>();
+
+    /** @param reserved names that will be claimed, and that a numbered name must therefore not be */
+    DistinctNames(List<String> reserved) {
+        reserved.forEach(name -> this.reserved.add(Names.snakeCase(name)));
+    }
+
+    /** The name itself the first time, then {@code name_2} and so on. */
+    String claim(String name) {
+        String spelt = Names.snakeCase(name);
+        if (lastNumbers.putIfAbsent(spelt, 1) == null) {
+            return name;
+        }
+        while (true) {
+            String suffix = "_" + lastNumbers.merge(spelt, 1, Integer::sum);
+            if (!reserved.contains(spelt + suffix) && lastNumbers.putIfAbsent(spelt + suffix, 1) == null) {
+                return name + suffix;
+            }
+        }
+    }
+}

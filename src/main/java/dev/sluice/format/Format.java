@@ -1,0 +1,36 @@
+package dev.sluice.format;
+
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Optional;
+
+/** The formats, each with the endings of its files' names and its reader. */
+enum Format {
+    CSV("csv txt dat psv"),
+    TSV("tsv tab"),
+    JSON("json"),
+    JSONL("jsonl ndjson");
+
+    private final String endings;
+
+    Format(String endings) {
+        this.endings = endings;
+    }
+
+    FormatReader reader(String source) {
+        return switch (this) {
+            case CSV -> new CsvReader(',');
+            case TSV -> new CsvReader('\t');
+            case JSON -> new JsonReader(new GrowingRows(source));
+            case JSONL -> new JsonLinesReader(new GrowingRows(source));
+        };
+    }
+
+    static Optional<Format> ofName(String name) {
+        String unpacked = Gzip.ENDING.matcher(name).replaceFirst("").toLowerCase(Locale.ROOT);
+        return Arrays.stream(values())
+                .filter(format ->
+                        Arrays.stream(format.endings.split(" ")).anyMatch(ending -> unpacked.endsWith("." + ending)))
+                .findFirst();
+    }
+}

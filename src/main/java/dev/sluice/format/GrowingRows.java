@@ -1,0 +1,104 @@
+package dev.sluice.format;
+
+import dev.sluice.fault.DeliveryFault;
+import dev.sluice.record.Batcher;
+import dev.sluice.record.Broken;
+import dev.sluice.record.Column;
+import dev.sluice.record.Json;
+import dev.sluice.record.Names;
+import dev.sluice.record.Origin;
+import dev.sluice.record.Row;
+import dev.sluice.record.Schema;
+import dev.sluice.record.Type;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Makes rows of records that name their own members. A column is added when its name first appears. */
+final class GrowingRows {
+    /** @param value of a class of {@link Type.Kind} */
+    record Member(String name, @Nullable Object value) {}
+
+    private static final int SIZE_OF_A_CELL = 4;
+
+    private final Map<String, Integer> byName = new HashMap<>();
+    private final Map<String, Integer> bySpelling = new HashMap<>();
+    private final DistinctNames distinct = new DistinctNames(List.of());
+    private Origin origin;
+
+    GrowingRows(String source) {
+        origin = Origin.withoutHeader(source, Schema.EMPTY);
+    }
+
+    void add(List<Member> members, long number, Batcher out) {
+        int[] columns = new int[members.size()];
+        for (int index = 0; index < columns.length; index++) {
+            String name = members.get(index).name();
+            if (!byName.containsKey(name)) {
+                grow(members);
+            }
+            columns[index] = byName.getOrDefault(name, 0);
+        }
+        @Nullable Object[] values = new Object[origin.schema().size()];
+        boolean[] isSet = new boolean[values.length];
+        long size = (long) SIZE_OF_A_CELL * values.length;
+        for (int index = 0; index < columns.length; index++) {
+            Member member = members.get(index);
+            if (isSet[columns[index]]) {
+                String message = "the record has \"%s\" more than once".formatted(member.name());
+                reject(new Broken(Long.toString(number), JsonText.ofMembers(members), "members", message), out);
+                return;
+            }
+            isSet[columns[index]] = true;
+            values[columns[index]] = member.value();
+            size += sizeOf(member.value());
+        }
+        out.begin(origin);
+        out.add(new Row(values, number), size);
+    }
+
+    void reject(Broken record, Batcher out) {
+        out.begin(origin);
+        out.add(record);
+    }
+
+    static int sizeOf(@Nullable Object value) {
+        if (value instanceof String text) {
+            return text.length();
+        }
+        if (value instanceof Json json) {
+            return json.text().length();
+        }
+        return value instanceof byte[] bytes ? bytes.length : SIZE_OF_A_CELL;
+    }
+
+    /** {@code orderId} here and {@code order_id} in another record are one column; in one record they are two. */
+    private void grow(List<Member> members) {
+        Set<Integer> taken = new HashSet<>();
+        members.forEach(member -> taken.add(byName.getOrDefault(member.name(), -1)));
+        List<Column> added = new ArrayList<>();
+        for (Member member : members) {
+            String name = member.name();
+            if (byName.containsKey(name)) {
+                continue;
+            }
+            if (byName.size() == Limits.COLUMNS) {
+                throw new DeliveryFault("%s: its records have more different members than the limit of %d"
+                        .formatted(origin.source(), Limits.COLUMNS));
+            }
+            Integer column = bySpelling.get(Names.snakeCase(name));
+            if (column == null || taken.contains(column)) {
+                column = origin.schema().size() + added.size();
+                added.add(new Column(distinct.claim(name.isBlank() ? "column_" + (column + 1) : name), Type.ANY));
+                bySpelling.putIfAbsent(Names.snakeCase(name), column);
+            }
+            taken.add(column);
+            byName.put(name, column);
+        }
+        origin = Origin.withoutHeader(origin.source(), origin.schema().with(added));
+    }
+}

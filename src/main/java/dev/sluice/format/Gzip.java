@@ -1,0 +1,86 @@
+package dev.sluice.format;
+
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.regex.Pattern;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
+import org.apache.commons.io.input.ProxyInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Unpacks gzip, and tells damaged content from a failure to fetch it. */
+final class Gzip extends ProxyInputStream {
+    static final Pattern ENDING = Pattern.compile("\\.gz(ip)?$", Pattern.CASE_INSENSITIVE);
+
+    private final Input input;
+    private final Packed packed;
+    private long unpackedBytes;
+
+    private Gzip(Input input, Packed packed) throws IOException {
+        super(InputStream.nullInputStream());
+        this.input = input;
+        this.packed = packed;
+        try {
+            // The JDK's stream takes a later member that is cut short in its header for the end.
+            in = GzipCompressorInputStream.builder()
+                    .setInputStream(packed)
+                    .setDecompressConcatenated(true)
+                    .get();
+        } catch (IOException e) {
+            handleIOException(e);
+        }
+    }
+
+    /** The bytes as they are, unless the input's name or their start says that they are gzip. */
+    static InputStream unpack(Input input, InputStream bytes) throws IOException {
+        InputStream buffered = new BufferedInputStream(bytes);
+        buffered.mark(2);
+        byte[] start = buffered.readNBytes(2);
+        buffered.reset();
+        boolean isPacked = GzipCompressorInputStream.matches(start, start.length)
+                || ENDING.matcher(input.name()).find();
+        return isPacked ? new Gzip(input, new Packed(buffered)) : buffered;
+    }
+
+    @Override
+    protected void afterRead(int count) {
+        unpackedBytes += Math.max(count, 0);
+        if (Limits.expandsTooFar(packed.bytes, unpackedBytes)) {
+            throw input.fault("it unpacks to more than %d times its size, which is the limit; deliver it unpacked"
+                    .formatted(Limits.EXPANSION));
+        }
+    }
+
+    @Override
+    protected void handleIOException(IOException e) throws IOException {
+        if (packed.failure != null) {
+            throw packed.failure;
+        }
+        throw input.fault("it is not whole gzip: it is cut short or damaged; deliver it again", e);
+    }
+
+    private static final class Packed extends ProxyInputStream {
+        private long bytes;
+        private @Nullable IOException failure;
+
+        Packed(InputStream source) {
+            super(source);
+        }
+
+        @Override
+        protected void afterRead(int count) {
+            bytes += Math.max(count, 0);
+        }
+
+        @Override
+        public boolean markSupported() {
+            return false;
+        }
+
+        @Override
+        protected void handleIOException(IOException e) throws IOException {
+            failure = e;
+            throw e;
+        }
+    }
+}

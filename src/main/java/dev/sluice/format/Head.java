@@ -1,0 +1,34 @@
+package dev.sluice.format;
+
+import dev.sluice.fault.DeliveryFault;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The first rows of a file or a sheet, told apart.
+ *
+ * @param header none where the option {@code columns} stands in for it
+ * @param names the header's cells, or the names from {@code columns}
+ */
+record Head(List<Line> titles, @Nullable Line header, Line names, List<Line> rows) {
+    /** @param lines at least one, none of them empty, and none above the row that {@code header} states */
+    static Head of(List<Line> lines, Input input) {
+        Optional<Line> given = input.options().find(ReadOptions.COLUMNS).map(names -> Line.of(0, names.toArray()));
+        Optional<Integer> stated = input.options().find(ReadOptions.HEADER);
+        if (given.isPresent() && stated.isEmpty()) {
+            return new Head(List.of(), null, given.get(), lines);
+        }
+        if (stated.isPresent() && lines.get(0).number() != stated.get()) {
+            throw noHeaderAt(stated.get(), input);
+        }
+        int index = stated.isPresent() ? 0 : HeaderSearch.find(lines, input.wanted());
+        Line header = lines.get(index);
+        return new Head(lines.subList(0, index), header, given.orElse(header), lines.subList(index + 1, lines.size()));
+    }
+
+    static DeliveryFault noHeaderAt(int row, Input input) {
+        return input.fault(
+                "header=%d names a row that is empty; rows are counted from 1, empty ones too".formatted(row));
+    }
+}

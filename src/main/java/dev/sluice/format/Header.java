@@ -1,0 +1,88 @@
+package dev.sluice.format;
+
+import dev.sluice.record.Names;
+import dev.sluice.record.Values;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The columns of a file or a sheet: their names, and their places in its rows. */
+final class Header {
+    private final List<String> written;
+    private final List<String> names = new ArrayList<>();
+    private final int[] places;
+    private final boolean hasGaps;
+
+    /** @param rows the first rows: a place with no name is a column only if one of them has a value there */
+    Header(Line header, List<Line> rows, Input input) {
+        int extent = rows.stream().mapToInt(row -> row.cells().size()).max().orElse(0);
+        places = IntStream.range(0, Math.max(extent, header.cells().size()))
+                .filter(place -> header.has(place) || rows.stream().anyMatch(row -> row.has(place)))
+                .toArray();
+        if (places.length > Limits.COLUMNS) {
+            throw input.fault("it has more columns than the limit of " + Limits.COLUMNS);
+        }
+        hasGaps = places[places.length - 1] >= places.length;
+        written = IntStream.of(places)
+                .mapToObj(place -> header.has(place) ? name(header.cells().get(place)) : "")
+                .toList();
+        nameColumns(input);
+    }
+
+    /** A cell as the name of a column. A header in the middle of a file may bring its byte order mark. */
+    static String name(@Nullable Object cell) {
+        return Values.text(Objects.requireNonNullElse(cell, ""))
+                .replace("\uFEFF", "")
+                .strip();
+    }
+
+    private void nameColumns(Input input) {
+        DistinctNames distinct = new DistinctNames(written);
+        Set<String> wanted =
+                new HashSet<>(input.wanted().stream().map(Names::fold).toList());
+        for (int column = 0; column < places.length; column++) {
+            String name = written.get(column);
+            String given = distinct.claim(name.isEmpty() ? "column_" + (places[column] + 1) : name);
+            if (!name.isEmpty() && !given.equals(name)) {
+                if (wanted.contains(Names.fold(name))) {
+                    throw input.fault("the header has two columns named \"%s\"; rename one, or set header and columns"
+                            .formatted(name));
+                }
+                input.warn("the header has \"%s\" more than once; column %d is read as \"%s\""
+                        .formatted(name, places[column] + 1, given));
+            }
+            names.add(given);
+        }
+    }
+
+    List<String> names() {
+        return names;
+    }
+
+    /** The names as the file has them, some of which may be empty or the same. */
+    List<String> written() {
+        return written;
+    }
+
+    /** The values of the columns, or null if the row has a value where no column is. */
+    @Nullable
+    Object @Nullable [] select(@Nullable Object[] cells) {
+        if (!hasGaps && cells.length == places.length) {
+            return cells;
+        }
+        @Nullable Object[] values = new Object[places.length];
+        int column = 0;
+        for (int place = 0; place < cells.length; place++) {
+            if (column < places.length && places[column] == place) {
+                values[column++] = cells[place];
+            } else if (!Line.isBlank(cells[place])) {
+                return null;
+            }
+        }
+        return values;
+    }
+}

@@ -1,0 +1,87 @@
+package dev.sluice.format;
+
+import dev.sluice.record.Names;
+import dev.sluice.record.Values;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Finds the header among the first rows that are not empty. */
+final class HeaderSearch {
+    private static final Pattern FIGURE = Pattern.compile("\\s*[-+($€£¥]?\\d[\\d\\s.,:/TZ+%)-]*");
+    private static final Pattern YEAR = Pattern.compile("(19|20)\\d\\d");
+
+    private HeaderSearch() {}
+
+    /** The index of the first row that names the most wanted columns, or else of the first below any titles. */
+    static int find(List<Line> head, List<String> wanted) {
+        int best = -1;
+        long most = 0;
+        for (int index = 0; index < head.size() && most < wanted.size(); index++) {
+            long named = named(head.get(index), wanted);
+            if (named > most) {
+                best = index;
+                most = named;
+            }
+        }
+        return best >= 0 ? best : belowTitles(head);
+    }
+
+    static long named(Line line, List<String> wanted) {
+        if (wanted.isEmpty()) {
+            return 0;
+        }
+        Set<String> names =
+                line.filled().stream().map(Values::text).map(Names::fold).collect(Collectors.toSet());
+        return wanted.stream().map(Names::fold).filter(names::contains).count();
+    }
+
+    /**
+     * A row is the header if it holds only names and all above it are titles: lone cells, or rows with fewer cells
+     * than both it and a row of figures right below it. In doubt the first row is, which loses nothing.
+     */
+    private static int belowTitles(List<Line> head) {
+        int found = 0;
+        int widestAbove = head.get(0).filled().size();
+        for (int index = 1; index < head.size(); index++) {
+            Line line = head.get(index);
+            int width = line.filled().size();
+            if (width > widestAbove && holdsNames(line)) {
+                if (index + 1 < head.size() && holdsFigures(head.get(index + 1), widestAbove)) {
+                    return index;
+                }
+                if (widestAbove == 1 && areMostlyWide(head.subList(index, head.size()), index)) {
+                    found = index;
+                }
+            } else if (width > 2 && holdsFigures(line, 0)) {
+                break;
+            }
+            widestAbove = Math.max(widestAbove, width);
+        }
+        return found;
+    }
+
+    /** Not so in a file of one column, where a few values hold a delimiter. */
+    private static boolean areMostlyWide(List<Line> lines, int titles) {
+        long wide = lines.stream().filter(line -> line.cells().size() > 1).count();
+        return wide * 4 >= lines.size() * 3L && (wide > 1 || titles == 1);
+    }
+
+    private static boolean holdsNames(Line line) {
+        List<Object> cells = line.filled();
+        return !isFigure(cells.get(0))
+                && cells.stream()
+                        .allMatch(cell -> !isFigure(cell)
+                                || YEAR.matcher(Values.text(cell)).matches());
+    }
+
+    private static boolean holdsFigures(Line line, int widerThan) {
+        List<Object> cells = line.filled();
+        return cells.size() > widerThan && cells.stream().anyMatch(HeaderSearch::isFigure);
+    }
+
+    private static boolean isFigure(Object cell) {
+        return !(cell instanceof String text) || FIGURE.matcher(text).matches();
+    }
+}

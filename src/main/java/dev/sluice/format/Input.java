@@ -1,0 +1,39 @@
+package dev.sluice.format;
+
+import dev.sluice.delivery.Payload;
+import dev.sluice.fault.DeliveryFault;
+import dev.sluice.option.Options;
+import dev.sluice.record.Batcher;
+import java.nio.charset.Charset;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * One payload being read: how to read it, and where its records go.
+ *
+ * @param wanted the columns that the route cannot do without
+ */
+record Input(
+        Payload payload,
+        Options options,
+        Charset charset,
+        List<String> wanted,
+        Batcher out,
+        Consumer<String> warnings) {
+
+    String name() {
+        return payload.name();
+    }
+
+    void warn(String message) {
+        warnings.accept(name() + ": " + message);
+    }
+
+    DeliveryFault fault(String message) {
+        return new DeliveryFault(name() + ": " + message);
+    }
+
+    DeliveryFault fault(String message, Throwable cause) {
+        return new DeliveryFault(name() + ": " + message, cause);
+    }
+}

@@ -1,0 +1,66 @@
+package dev.sluice.format;
+
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonPointer;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.sluice.format.GrowingRows.Member;
+import dev.sluice.record.Broken;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** A JSON document, or several in a row. Records are numbered from 1. */
+final class JsonReader implements FormatReader {
+    private final GrowingRows rows;
+    private long number;
+
+    JsonReader(GrowingRows rows) {
+        this.rows = rows;
+    }
+
+    @Override
+    public void read(Input input) throws IOException {
+        Text.read(input, text -> read(text, input));
+    }
+
+    void read(TextWindow text, Input input) throws IOException {
+        JsonParser parser = JsonValues.FACTORY.createParser(text);
+        try (parser) {
+            readDocuments(parser, input);
+        } catch (JsonProcessingException e) {
+            JsonLocation place = e.getLocation() == null ? parser.currentTokenLocation() : e.getLocation();
+            throw input.fault(
+                    "line %d, column %d is %s".formatted(place.getLineNr(), place.getColumnNr(), JsonValues.explain(e)),
+                    e);
+        }
+    }
+
+    private void readDocuments(JsonParser parser, Input input) throws IOException {
+        Optional<JsonPointer> records = input.options().find(ReadOptions.RECORDS);
+        if (parser.nextToken() == JsonToken.START_OBJECT && records.isEmpty()) {
+            List<Member> first = JsonValues.members(parser);
+            if (parser.nextToken() == null) {
+                JsonRecords.checkNotWrapper(first, input);
+            }
+            rows.add(first, ++number, input.out());
+        }
+        for (; parser.hasCurrentToken(); parser.nextToken()) {
+            if (!JsonRecords.visit(parser, records.orElse(JsonPointer.empty()), () -> take(parser, input))) {
+                throw input.fault(records.map("records=%s finds no array or object in it"::formatted)
+                        .orElse("it holds a single value, where an array or an object is expected"));
+            }
+        }
+    }
+
+    private void take(JsonParser parser, Input input) throws IOException {
+        number++;
+        if (parser.currentToken() == JsonToken.START_OBJECT) {
+            rows.add(JsonValues.members(parser), number, input.out());
+        } else {
+            String text = JsonText.of(JsonValues.value(parser));
+            rows.reject(new Broken(Long.toString(number), text, "json", JsonRecords.NOT_AN_OBJECT), input.out());
+        }
+    }
+}

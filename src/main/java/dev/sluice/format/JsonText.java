@@ -1,0 +1,85 @@
+package dev.sluice.format;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import dev.sluice.fault.DeliveryFault;
+import dev.sluice.format.GrowingRows.Member;
+import dev.sluice.record.Json;
+import dev.sluice.record.Values;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.lang.reflect.Array;
+import java.math.BigDecimal;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.io.function.IOConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Writes values as JSON. Those for which JSON has no type, such as dates, are written as their text. */
+public final class JsonText {
+    private JsonText() {}
+
+    /** @param value a map, a collection, an array or a single value */
+    public static String of(@Nullable Object value) {
+        return written(json -> write(value, json));
+    }
+
+    static String ofMembers(List<Member> members) {
+        return written(json -> {
+            json.writeStartObject();
+            for (Member member : members) {
+                json.writeFieldName(member.name());
+                write(member.value(), json);
+            }
+            json.writeEndObject();
+        });
+    }
+
+    private static String written(IOConsumer<JsonGenerator> content) {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator json = JsonValues.FACTORY.createGenerator(text)) {
+            content.accept(json);
+        } catch (StreamConstraintsException e) {
+            throw new DeliveryFault("a value is nested deeper than the limit of " + Limits.DEPTH, e);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toString();
+    }
+
+    private static void write(@Nullable Object value, JsonGenerator json) throws IOException {
+        if (value instanceof Map<?, ?> map) {
+            json.writeStartObject();
+            for (Map.Entry<?, ?> member : map.entrySet()) {
+                json.writeFieldName(String.valueOf(member.getKey()));
+                write(member.getValue(), json);
+            }
+            json.writeEndObject();
+        } else if (value != null && JavaValues.isNested(value)) {
+            Object array = value instanceof Collection<?> elements ? elements.toArray() : value;
+            json.writeStartArray();
+            for (int index = 0; index < Array.getLength(array); index++) {
+                write(Array.get(array, index), json);
+            }
+            json.writeEndArray();
+        } else {
+            writeSingle(JavaValues.normalise(value), json);
+        }
+    }
+
+    private static void writeSingle(@Nullable Object value, JsonGenerator json) throws IOException {
+        if (value == null) {
+            json.writeNull();
+        } else if (value instanceof Json
+                || value instanceof Boolean
+                || value instanceof Long
+                || value instanceof BigDecimal
+                || (value instanceof Double number && Double.isFinite(number))) {
+            json.writeRawValue(Values.text(value));
+        } else {
+            json.writeString(Values.text(value));
+        }
+    }
+}

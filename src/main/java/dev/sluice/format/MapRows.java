@@ -1,0 +1,30 @@
+package dev.sluice.format;
+
+import dev.sluice.format.GrowingRows.Member;
+import dev.sluice.record.Batcher;
+import dev.sluice.record.Broken;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Makes rows of Java maps. Its schema grows as keys appear, and is kept from call to call. */
+public final class MapRows {
+    private final GrowingRows rows;
+
+    public MapRows(String source) {
+        rows = new GrowingRows(source);
+    }
+
+    /** Adds a map as a row, and anything else as a broken record. */
+    public void add(@Nullable Object record, long number, Batcher out) {
+        if (record instanceof Map<?, ?> map) {
+            List<Member> members = new ArrayList<>(map.size());
+            map.forEach((key, value) -> members.add(new Member(String.valueOf(key), JavaValues.normalise(value))));
+            rows.add(members, number, out);
+        } else {
+            String text = String.valueOf(JavaValues.normalise(record));
+            rows.reject(new Broken(Long.toString(number), text, "record", "the record is not a map"), out);
+        }
+    }
+}

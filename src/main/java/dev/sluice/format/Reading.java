@@ -1,0 +1,88 @@
+package dev.sluice.format;
+
+import dev.sluice.delivery.Payload;
+import dev.sluice.fault.DeliveryFault;
+import dev.sluice.option.Option;
+import dev.sluice.option.Options;
+import dev.sluice.record.Batch;
+import dev.sluice.record.Batcher;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+
+/** How a route turns bytes into records: the options of {@code etl:read}. Deliveries may share one. */
+public final class Reading {
+    public static final List<Option<?>> OPTIONS = ReadOptions.ALL;
+
+    private static final Pattern JSON_START = Pattern.compile("\\s*(\\{|\\[\\s*[^\\p{L}\\s])");
+
+    private final Options options;
+    private final Charset charset;
+    private final boolean isOfMessages;
+
+    public Reading(Options options) {
+        this(options, options.get(ReadOptions.CHARSET), false);
+    }
+
+    private Reading(Options options, Charset charset, boolean isOfMessages) {
+        this.options = options;
+        this.charset = charset;
+        this.isOfMessages = isOfMessages;
+    }
+
+    /** For payloads whose name need not tell a format: they are JSON if they start like it, else CSV. */
+    public Reading ofMessages() {
+        return new Reading(options, charset, true);
+    }
+
+    /** For text that came decoded, to which {@code charset} no longer applies. */
+    public Reading inUtf8() {
+        return new Reading(options, StandardCharsets.UTF_8, isOfMessages);
+    }
+
+    /** Reads for a caller that has nobody to warn. */
+    public void read(Payload payload, List<String> wantedColumns, Consumer<Batch> out) throws IOException {
+        read(payload, wantedColumns, out, warning -> {});
+    }
+
+    /**
+     * Hands over every record of the payload.
+     *
+     * @param wantedColumns the names by which the header is known, if any are
+     * @param warn hears of what was passed over on a guess, such as a title or another sheet
+     * @throws DeliveryFault if the content as a whole is wrong
+     * @throws IOException if the bytes could not be fetched
+     */
+    public void read(Payload payload, List<String> wantedColumns, Consumer<Batch> out, Consumer<String> warn)
+            throws IOException {
+        Batcher batcher = new Batcher(out);
+        Input input = new Input(payload, options, charset, wantedColumns, batcher, warn);
+        readerOf(input).read(input);
+        batcher.flush();
+    }
+
+    private FormatReader readerOf(Input input) {
+        Optional<Format> stated = options.find(ReadOptions.FORMAT).or(() -> Format.ofName(input.name()));
+        if (stated.isPresent()) {
+            return stated.get().reader(input.name());
+        }
+        if (!isOfMessages) {
+            throw input.fault("its name does not tell its format; set format to one of " + ReadOptions.FORMAT.takes());
+        }
+        return Reading::readByItsStart;
+    }
+
+    private static void readByItsStart(Input input) throws IOException {
+        Text.read(input, text -> {
+            if (JSON_START.matcher(text.preview()).lookingAt()) {
+                new JsonReader(new GrowingRows(input.name())).read(text, input);
+            } else {
+                new CsvReader(',').read(text, input);
+            }
+        });
+    }
+}

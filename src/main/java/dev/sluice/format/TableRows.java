@@ -1,0 +1,105 @@
+package dev.sluice.format;
+
+import dev.sluice.record.Broken;
+import dev.sluice.record.Origin;
+import dev.sluice.record.Row;
+import dev.sluice.record.Schema;
+import dev.sluice.record.Type;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The rows below the header of a file or a sheet: passes on those that are data. */
+final class TableRows {
+    private static final Pattern TOTAL =
+            Pattern.compile("(?iu)((grand |sub-?)?totals?|sum|summe|gesamt|итого|合计|总计|合計)\\s*[:：]?");
+
+    private final Input input;
+    private final Header header;
+    private final @Nullable String sheet;
+    private final Set<String> headerNames;
+    private final int skipLast;
+    private final Deque<Runnable> heldBack = new ArrayDeque<>();
+    private @Nullable Row lastRow;
+
+    /** @param sheet the sheet's name, where positions must tell it */
+    TableRows(Input input, Header header, @Nullable String sheet) {
+        this.input = input;
+        this.header = header;
+        this.sheet = sheet;
+        this.headerNames = new HashSet<>(header.written());
+        this.skipLast = input.options().get(ReadOptions.SKIP_LAST);
+    }
+
+    void begin(Head head, Type type, Origin.DecimalMark mark) {
+        Line names = head.names();
+        if (!head.titles().isEmpty() && HeaderSearch.named(names, input.wanted()) == 0) {
+            input.warn("row %s was taken for the header, and all above it for titles; if that is wrong, set header"
+                    .formatted(position(names.number())));
+        }
+        input.out()
+                .begin(Origin.withHeader(input.name(), Schema.of(header.names(), type))
+                        .with(mark));
+    }
+
+    /** @param text the row as the bad table would show it */
+    void add(@Nullable Object[] cells, long number, long size, Supplier<String> text) {
+        @Nullable Object[] values = header.select(cells);
+        if (values == null) {
+            reject(number, text.get(), "fields", "the row has a value in a column that the header does not name");
+        } else if (!repeatsHeader(values, number)) {
+            Row row = new Row(values, number, sheet);
+            if (skipLast == 0) {
+                input.out().add(row, size);
+                lastRow = row;
+            } else {
+                holdBack(() -> input.out().add(row, size));
+            }
+        }
+    }
+
+    void reject(long number, String text, String rule, String message) {
+        holdBack(() -> input.out().add(new Broken(position(number), text, rule, message)));
+    }
+
+    void finish() {
+        if (lastRow != null && TOTAL.matcher(Header.name(lastRow.asRead()[0])).matches()) {
+            input.warn("the last row, %s, looks like a total; if it is not data, set skipLast=1"
+                    .formatted(lastRow.position()));
+        }
+    }
+
+    private void holdBack(Runnable passOn) {
+        heldBack.add(passOn);
+        if (heldBack.size() > skipLast) {
+            heldBack.remove().run();
+        }
+    }
+
+    /** Files joined end to end repeat their header. With one column, that cannot be told from a value. */
+    private boolean repeatsHeader(@Nullable Object[] values, long number) {
+        if (values.length < 2 || !(values[1] instanceof String second) || !headerNames.contains(second.strip())) {
+            return false;
+        }
+        List<String> names = Arrays.stream(values).map(Header::name).toList();
+        if (names.equals(header.written())) {
+            input.warn("the header is repeated among the rows, where it was passed over");
+            return true;
+        }
+        if (headerNames.size() == names.size() && headerNames.equals(new HashSet<>(names))) {
+            throw input.fault("row %s repeats the header with its columns in another order; deliver the parts apart"
+                    .formatted(position(number)));
+        }
+        return false;
+    }
+
+    private String position(long number) {
+        return sheet == null ? Long.toString(number) : sheet + ":" + number;
+    }
+}
