@@ -1,18 +1,43 @@
 package dev.sluice.project;
 
+import dev.sluice.option.Option;
+import dev.sluice.option.Suggestion;
 import dev.sluice.table.TableFiles;
+import dev.sluice.warehouse.Dialects;
+import dev.sluice.warehouse.Login;
+import dev.sluice.warehouse.Warehouse;
 import java.nio.file.Path;
+import java.time.DateTimeException;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A folder with {@code application.properties} and {@code routes}. Each part is opened when it is first needed. */
 public final class Project implements AutoCloseable {
+    public static final Option<ZoneId> ZONE = Option.of(
+                    "sluice.zone",
+                    "The zone of times written without an offset, and of day boundaries.",
+                    "a zone such as Asia/Shanghai",
+                    Project::zoneOf)
+            .orElse("UTC");
+    public static final Option<String> WAREHOUSE_URL = Option.text(
+                    "sluice.warehouse.url", "The JDBC URL of the database to load.")
+            .orElse("jdbc:duckdb:data/warehouse.duckdb");
+    public static final Option<String> WAREHOUSE_USERNAME =
+            Option.text("sluice.warehouse.username", "The user that Sluice loads as.");
+    public static final Option<String> WAREHOUSE_PASSWORD =
+            Option.text("sluice.warehouse.password", "That user's password.");
+
     private final Path folder;
     private final Settings settings;
+    private final Secrets secrets;
+    private volatile @Nullable TableFiles tables;
+    private @Nullable Warehouse warehouse;
 
     public Project(Path folder) {
         this.folder = folder.toAbsolutePath().normalize();
         this.settings = new Settings(this.folder);
+        this.secrets = new Secrets(settings.secretValues());
     }
 
     public Path folder() {
@@ -24,13 +49,54 @@ public final class Project implements AutoCloseable {
     }
 
     public ZoneId zone() {
-        return ZoneOffset.UTC;
+        return settings.get(ZONE);
     }
 
+    /** The table files as last read. */
     public TableFiles tables() {
-        return TableFiles.read(folder, zone());
+        TableFiles known = tables;
+        return known == null ? reloadTables() : known;
+    }
+
+    public TableFiles reloadTables() {
+        TableFiles read = TableFiles.read(folder, zone());
+        tables = read;
+        return read;
+    }
+
+    public synchronized Warehouse warehouse() {
+        if (warehouse == null) {
+            Login login = new Login(
+                    "warehouse",
+                    settings.get(WAREHOUSE_URL),
+                    settings.find(WAREHOUSE_USERNAME).orElse(null),
+                    settings.find(WAREHOUSE_PASSWORD).orElse(null),
+                    zone());
+            warehouse = new Warehouse(Dialects.of(login, folder));
+        }
+        return warehouse;
+    }
+
+    /** The text without passwords, tokens and keys, fit for a log, a table or a page. */
+    public String redact(String text) {
+        return secrets.redact(text);
     }
 
     @Override
-    public void close() {}
+    public synchronized void close() {
+        if (warehouse != null) {
+            warehouse.close();
+            warehouse = null;
+        }
+    }
+
+    static ZoneId zoneOf(String name) {
+        try {
+            return ZoneId.of(name);
+        } catch (DateTimeException e) {
+            throw Suggestion.nearest(name, ZoneId.getAvailableZoneIds())
+                    .<RuntimeException>map(nearest -> Suggestion.unknown("zone", name, List.of(nearest)))
+                    .orElseGet(() -> new IllegalArgumentException(e));
+        }
+    }
 }

@@ -10,12 +10,19 @@ import io.smallrye.config.SysPropConfigSource;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.StreamSupport;
 
 /** A project's {@code application.properties}, under the environment and system properties, as Quarkus reads it. */
 public final class Settings {
     public static final String FILE = "application.properties";
+
+    /** With a separator before it, which keeps out the shell's PWD. */
+    private static final Pattern SECRET_NAME = Pattern.compile("(?i)[._-].*" + Secrets.NAME + "$");
 
     private final SmallRyeConfig config;
 
@@ -57,5 +64,14 @@ public final class Settings {
         } catch (NoSuchElementException e) {
             throw new Mistake(key + " refers to a variable that is not set", e).at(FILE);
         }
+    }
+
+    /** The values of all settings whose names say that they are secret. */
+    List<String> secretValues() {
+        return StreamSupport.stream(config.getPropertyNames().spliterator(), false)
+                .filter(name -> SECRET_NAME.matcher(name).find())
+                .map(name -> config.getConfigValue(name).getValue())
+                .filter(Objects::nonNull)
+                .toList();
     }
 }

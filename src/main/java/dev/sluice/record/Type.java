@@ -5,6 +5,7 @@ import java.util.Locale;
 /** A column's type. Precision and scale are those of a decimal, and 0 otherwise. */
 public record Type(Kind kind, int precision, int scale) {
     public static final int MAX_PRECISION = 38;
+    private static final int DOUBLE_DIGITS = 15;
 
     public static final Type TEXT = of(Kind.TEXT);
     public static final Type INT = of(Kind.INT);
@@ -18,6 +19,9 @@ public record Type(Kind kind, int precision, int scale) {
     public static final Type JSON = of(Kind.JSON);
     public static final Type BINARY = of(Kind.BINARY);
     public static final Type ANY = of(Kind.ANY);
+
+    /** A database's exact number with no stated size, such as PostgreSQL's bare {@code numeric}. */
+    public static final Type NUMBER = decimal(400, 200);
 
     /** Each kind has one Java class for its values. Times are exact to the microsecond. */
     public enum Kind {
@@ -76,25 +80,32 @@ public record Type(Kind kind, int precision, int scale) {
 
     /** The narrowest type that holds every value of this one and of the other; text where no other does. */
     public Type widen(Type other) {
-        if (equals(other)) {
+        if (holds(other)) {
             return this;
         }
+        if (other.holds(this)) {
+            return other;
+        }
         if (isExactNumber() && other.isExactNumber()) {
-            if (kind != Kind.DECIMAL && other.kind != Kind.DECIMAL) {
-                return BIGINT;
-            }
             int places = Math.max(scale, other.scale);
             int digits = Math.max(wholeDigits(), other.wholeDigits()) + places;
             return digits <= MAX_PRECISION ? decimal(digits, places) : TEXT;
         }
-        if (isEither(other, Kind.INT, Kind.DOUBLE)) {
-            return DOUBLE;
-        }
-        return isEither(other, Kind.DATE, Kind.DATETIME) ? DATETIME : TEXT;
+        return TEXT;
     }
 
-    private boolean isEither(Type other, Kind one, Kind another) {
-        return (kind == one && other.kind == another) || (kind == another && other.kind == one);
+    /** Whether every value of the other type is also one of this type, unchanged. */
+    public boolean holds(Type other) {
+        if (equals(other) || kind == Kind.TEXT) {
+            return true;
+        }
+        return switch (kind) {
+            case DECIMAL -> other.isExactNumber() && wholeDigits() >= other.wholeDigits() && scale >= other.scale;
+            case INT, BIGINT -> other.isExactNumber() && other.scale == 0 && wholeDigits() > other.wholeDigits();
+            case DOUBLE -> other.isExactNumber() && other.wholeDigits() + other.scale <= DOUBLE_DIGITS;
+            case DATETIME -> other.kind == Kind.DATE;
+            default -> false;
+        };
     }
 
     /** As a table file spells it. */

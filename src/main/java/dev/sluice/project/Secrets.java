@@ -1,0 +1,39 @@
+package dev.sluice.project;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Takes secrets out of text: the values of secret settings, and whatever stands where a URL keeps one. */
+final class Secrets {
+    /** The endings of names whose values are secret. */
+    static final String NAME = "(?:password|passwd|pwd|passphrase|secret|token|credentials?|jaas[._-]?config"
+            + "|(?:api|access|secret|private|hmac)[._-]?key)";
+
+    /** A shorter value would also be found in ordinary words, where masking it would give it away. */
+    private static final int SHORTEST = 6;
+
+    private static final String MASK = "***";
+    private static final Pattern ASSIGNED =
+            Pattern.compile("(?i)(" + NAME + "=)(?:RAW\\(.*?\\)|\"[^\"]*\"|[^&;\\s\"]+)");
+    private static final Pattern USER_INFO = Pattern.compile("(://[^/:@\\s]+:)[^/\\s]+(?=@)");
+
+    private final List<String> values;
+
+    Secrets(Collection<String> values) {
+        this.values = values.stream()
+                .filter(value -> value.length() >= SHORTEST)
+                .sorted(Comparator.comparingInt(String::length).reversed())
+                .toList();
+    }
+
+    String redact(String text) {
+        String safe = text;
+        for (String value : values) {
+            safe = safe.replace(value, MASK);
+        }
+        safe = ASSIGNED.matcher(safe).replaceAll("$1" + MASK);
+        return USER_INFO.matcher(safe).replaceAll("$1" + MASK);
+    }
+}

@@ -1,0 +1,18 @@
+package dev.sluice.warehouse;
+
+import java.util.List;
+
+/** A rule that a table holds its rows to. */
+public sealed interface Constraint {
+    String name();
+
+    List<String> columns();
+
+    record Unique(String name, List<String> columns, boolean primary) implements Constraint {}
+
+    /** @param condition in the warehouse's SQL, over unqualified columns */
+    record Check(String name, List<String> columns, String condition) implements Constraint {}
+
+    /** @param table the quoted name of the table referred to */
+    record Reference(String name, List<String> columns, String table, List<String> referred) implements Constraint {}
+}

@@ -1,0 +1,128 @@
+package dev.sluice.warehouse;
+
+import dev.sluice.record.Json;
+import dev.sluice.record.Schema;
+import dev.sluice.record.Type;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedSet;
+import org.jspecify.annotations.Nullable;
+
+/** What one kind of database does its own way. An instance serves one database. */
+public interface Dialect {
+    enum Blame {
+        /** Some row's values. */
+        ROW,
+        /** The SQL, or the names in it. */
+        STATEMENT,
+        SURROUNDINGS
+    }
+
+    Syntax syntax();
+
+    /** A connection that is ready for a session: it commits when told, and sees others' commits at once. */
+    Connection connect() throws SQLException;
+
+    Blame blame(SQLException failure);
+
+    /** The server's words, with no statement or place in it. */
+    String explain(SQLException failure);
+
+    Optional<Table> describe(Session session, String table);
+
+    RowWriter writer(Connection connection, String table, Schema columns) throws SQLException;
+
+    /** Whether {@link #writer} is safe on a table that must roll back, not only on a scratch table. */
+    boolean writesToTargets();
+
+    /** Waits until no other session holds any of the names. They are held until {@link #unlock}. */
+    void lock(Session session, SortedSet<String> names);
+
+    /** Called after each commit or rollback of a session that has locked. */
+    default void unlock(Session session) {}
+
+    /** What {@link #nextRunId} needs. */
+    default String createRunIds() {
+        return "create sequence if not exists etl_run_id";
+    }
+
+    /** A number above all before it, whether or not the session commits. */
+    default long nextRunId(Session session) {
+        return session.number("select nextval('etl_run_id')");
+    }
+
+    /** Makes the table's rows quick to find by these columns, where that takes an index. */
+    void index(Session session, String table, List<String> columns);
+
+    /** Tells the planner what these columns of a freshly filled table hold. */
+    default void analyze(Session session, String table, List<String> columns) {}
+
+    /**
+     * A condition that is true for the rows on which the expression fails. A database that has none must have
+     * savepoints, with which such rows are found by trial.
+     */
+    default Optional<String> fails(String expression) {
+        return Optional.empty();
+    }
+
+    /** Whether rows may be staged in a real table that then becomes the new target, to save copying them. */
+    default boolean adoptsStaging(Session session) {
+        return false;
+    }
+
+    /** The file of an embedded database. */
+    default Optional<Path> file() {
+        return Optional.empty();
+    }
+
+    /** Whether connecting fails because another process has the database to itself. */
+    default boolean isHeldByAnother() {
+        return false;
+    }
+
+    default void close() throws SQLException {}
+
+    /** Reads a column as a value of Sluice's type. */
+    default @Nullable Object read(ResultSet rows, int column, Type type) throws SQLException {
+        Object value = switch (type.kind()) {
+            case TEXT, ANY -> rows.getString(column);
+            case INT, BIGINT -> rows.getLong(column);
+            case DECIMAL -> rows.getObject(column, BigDecimal.class);
+            case DOUBLE -> rows.getDouble(column);
+            case BOOLEAN -> rows.getBoolean(column);
+            case DATE -> rows.getObject(column, LocalDate.class);
+            case DATETIME -> rows.getObject(column, LocalDateTime.class);
+            case TIME -> rows.getObject(column, LocalTime.class);
+            case BINARY -> rows.getBytes(column);
+            case TIMESTAMP -> {
+                OffsetDateTime time = rows.getObject(column, OffsetDateTime.class);
+                yield time == null ? null : time.toInstant();
+            }
+            case JSON -> {
+                String text = rows.getString(column);
+                yield text == null ? null : new Json(text);
+            }
+        };
+        return rows.wasNull() ? null : value;
+    }
+
+    default void bind(PreparedStatement statement, int place, @Nullable Object value) throws SQLException {
+        if (value instanceof Instant instant) {
+            statement.setObject(place, instant.atOffset(ZoneOffset.UTC));
+        } else {
+            statement.setObject(place, value instanceof Json json ? json.text() : value);
+        }
+    }
+}

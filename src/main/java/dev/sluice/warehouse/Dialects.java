@@ -1,0 +1,21 @@
+package dev.sluice.warehouse;
+
+import dev.sluice.fault.Mistake;
+import dev.sluice.warehouse.duckdb.DuckDb;
+import dev.sluice.warehouse.postgres.Postgres;
+import java.nio.file.Path;
+
+/** The databases that can be a warehouse. */
+public final class Dialects {
+    private Dialects() {}
+
+    /** @param folder where a relative file in the URL starts */
+    public static Dialect of(Login login, Path folder) {
+        String[] parts = login.url().split(":", 3);
+        return switch (parts.length == 3 && parts[0].equals("jdbc") ? parts[1] : "") {
+            case "duckdb" -> new DuckDb(login, folder);
+            case "postgresql" -> new Postgres(login);
+            default -> throw new Mistake("the URL of the warehouse must start with jdbc:duckdb: or jdbc:postgresql:");
+        };
+    }
+}

@@ -1,0 +1,71 @@
+package dev.sluice.warehouse;
+
+import dev.sluice.fault.Mistake;
+import dev.sluice.record.Column;
+import dev.sluice.record.Schema;
+import dev.sluice.record.Type;
+import dev.sluice.record.Type.Kind;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+
+/**
+ * Brings Sluice's own tables up to this release's format. A released migration never changes: add another. Each
+ * must be safe to run again after a crash, since some databases commit at every change of a table.
+ */
+final class Migrations {
+    private static final String VERSIONS = "etl_version";
+    private static final List<Consumer<Session>> ALL = List.of(Migrations::first);
+
+    private Migrations() {}
+
+    static void apply(Session session) {
+        if (version(session) == ALL.size()) {
+            return;
+        }
+        session.lock(List.of(VERSIONS));
+        create(session, VERSIONS, "version", "version int");
+        for (int done = version(session); done < ALL.size(); done++) {
+            ALL.get(done).accept(session);
+            session.execute("insert into etl_version values (?)", done + 1L);
+        }
+    }
+
+    private static int version(Session session) {
+        long version =
+                session.tables().find(VERSIONS).isEmpty() ? 0 : session.number("select max(version) from etl_version");
+        if (version > ALL.size()) {
+            throw new Mistake("the warehouse's etl_ tables have format %d, and this Sluice knows up to %d; upgrade it"
+                    .formatted(version, ALL.size()));
+        }
+        return (int) version;
+    }
+
+    private static void first(Session session) {
+        session.execute(session.dialect().createRunIds());
+        create(session, "etl_run", "id", """
+                id bigint, route text, source text, status text, business_date date, started_at timestamp,
+                finished_at timestamp, rows_read bigint, rows_loaded bigint, rows_rejected bigint,
+                rows_duplicate bigint, rows_filtered bigint, message text""");
+        create(session, "etl_step", "run_id, number", """
+                run_id bigint, number int, target text, step text, rows_in bigint, rows_out bigint,
+                rows_rejected bigint, rows_duplicate bigint, rows_filtered bigint, millis bigint""");
+        create(session, "etl_error", "run_id, number", """
+                run_id bigint, number int, kind text, target text, step text, field text, rule text,
+                occurrences bigint, message text""");
+        create(session, "etl_state", "owner, name", """
+                owner text, name text, value text, version bigint, updated_at timestamp""");
+        create(session, "etl_key", "repository, digest", "repository text, digest text, added_at timestamp");
+    }
+
+    private static void create(Session session, String table, String key, String columns) {
+        if (session.tables().find(table).isEmpty()) {
+            List<Column> parsed = Arrays.stream(columns.split(",\\s+"))
+                    .map(column -> column.split(" ", 2))
+                    .map(words -> new Column(words[0], Type.of(Kind.valueOf(words[1].toUpperCase(Locale.ROOT)))))
+                    .toList();
+            session.tables().create(table, new Schema(parsed), List.of(key.split(", ")));
+        }
+    }
+}

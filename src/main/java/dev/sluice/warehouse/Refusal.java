@@ -1,0 +1,15 @@
+package dev.sluice.warehouse;
+
+/** The warehouse refused a statement because of some row's values. Which row, it does not say. */
+public final class Refusal extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    public Refusal(String message, Throwable cause) {
+        super(message, cause);
+    }
+
+    @Override
+    public String getMessage() {
+        return String.valueOf(super.getMessage());
+    }
+}

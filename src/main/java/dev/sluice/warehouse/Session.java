@@ -1,0 +1,267 @@
+package dev.sluice.warehouse;
+
+import dev.sluice.fault.Mistake;
+import dev.sluice.fault.Outage;
+import dev.sluice.record.Column;
+import dev.sluice.record.Schema;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection and its transaction, for one thread at a time. Closing it rolls back what was not committed.
+ *
+ * <p>A statement fails with a {@link Refusal}, a {@link Mistake} or an {@link Outage}. One without parameters is
+ * sent as it is, so a {@code ?} in a user's SQL keeps its meaning.
+ */
+public final class Session implements AutoCloseable {
+    private static final int FETCH_ROWS = 2048;
+
+    private final Dialect dialect;
+    private final Connection connection;
+    private final Consumer<Connection> release;
+    private final boolean rehearsal;
+    private final Tables tables = new Tables(this);
+    private final List<String> transcript = new ArrayList<>();
+    private @Nullable BulkInsert inserting;
+    private boolean locked;
+    private boolean closed;
+
+    Session(Dialect dialect, Connection connection, Consumer<Connection> release, boolean rehearsal) {
+        this.dialect = dialect;
+        this.connection = connection;
+        this.release = release;
+        this.rehearsal = rehearsal;
+    }
+
+    public Dialect dialect() {
+        return dialect;
+    }
+
+    public Syntax syntax() {
+        return dialect.syntax();
+    }
+
+    public Tables tables() {
+        return tables;
+    }
+
+    /** For dialects only. */
+    public Connection connection() {
+        return connection;
+    }
+
+    /** Whether nothing that the session does may last. */
+    public boolean isRehearsal() {
+        return rehearsal;
+    }
+
+    /** Takes the statements that a rehearsal has run since the last call. */
+    public List<String> takeTranscript() {
+        List<String> taken = List.copyOf(transcript);
+        transcript.clear();
+        return taken;
+    }
+
+    /** Returns how many rows the statement changed. */
+    public long execute(String sql, @Nullable Object... parameters) {
+        note(sql);
+        return run(sql, Arrays.asList(parameters), row -> {});
+    }
+
+    /** Streams the answer, during which the session must not be used. */
+    public void query(String sql, List<? extends @Nullable Object> parameters, Results results) {
+        run(sql, parameters, results);
+    }
+
+    /** The whole answer of a query with few rows. */
+    public List<Answer> rows(String sql, @Nullable Object... parameters) {
+        List<Answer> rows = new ArrayList<>();
+        run(sql, Arrays.asList(parameters), row -> rows.add(new Answer(row)));
+        return rows;
+    }
+
+    /** The answer of a query for one whole number; 0 for none. */
+    public long number(String sql, @Nullable Object... parameters) {
+        return rows(sql, parameters).stream()
+                .findFirst()
+                .map(row -> row.number(0))
+                .orElse(0L);
+    }
+
+    /** The columns that a query would give. */
+    public Schema schemaOf(String query) {
+        List<Column> columns = new ArrayList<>();
+        run("select * from (" + query + ") shape limit 0", List.of(), new Results() {
+            @Override
+            public void columns(Schema schema) {
+                columns.addAll(schema.columns());
+            }
+
+            @Override
+            public void row(@Nullable Object[] values) {}
+        });
+        return new Schema(columns);
+    }
+
+    public BulkInsert insertInto(String table, Schema columns) {
+        return new BulkInsert(this, table, columns);
+    }
+
+    /** Holds the names against other sessions until the transaction ends. Taken in order, so take all at once. */
+    public void lock(Collection<String> names) {
+        settle();
+        locked = true;
+        dialect.lock(this, new TreeSet<>(names));
+    }
+
+    /** Runs the work under a savepoint. If it is refused, it is undone and the transaction goes on. */
+    public Optional<Refusal> attempt(Runnable work) {
+        execute("savepoint attempt");
+        Optional<Refusal> refused = Optional.empty();
+        try {
+            work.run();
+        } catch (Refusal refusal) {
+            execute("rollback to savepoint attempt");
+            refused = Optional.of(refusal);
+        }
+        execute("release savepoint attempt");
+        return refused;
+    }
+
+    public void commit() {
+        if (rehearsal) {
+            throw new IllegalStateException("a rehearsal cannot commit");
+        }
+        settle();
+        try {
+            connection.commit();
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+        unlock();
+    }
+
+    @Override
+    public void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        try {
+            if (inserting != null) {
+                inserting.abandon();
+            }
+            connection.rollback();
+            unlock();
+            if (!rehearsal) {
+                tables.dropScratch();
+                connection.commit();
+                release.accept(connection);
+                return;
+            }
+        } catch (SQLException | Outage | Mistake e) {
+            // The connection is past use. Closing it ends its transaction and drops its scratch tables.
+        }
+        Warehouse.discard(connection);
+        unlock();
+    }
+
+    /** The failure as the kind that its cause calls for. */
+    public RuntimeException failure(SQLException e) {
+        String words = dialect.explain(e);
+        return switch (dialect.blame(e)) {
+            case ROW -> new Refusal(words, e);
+            case STATEMENT -> new Mistake(words, e);
+            case SURROUNDINGS -> new Outage("the warehouse failed: " + words, e);
+        };
+    }
+
+    /** Gives the connection to a bulk insert. */
+    void occupy(BulkInsert next, String description) {
+        settle();
+        note(description);
+        inserting = next;
+    }
+
+    private void unlock() {
+        if (locked) {
+            locked = false;
+            dialect.unlock(this);
+        }
+    }
+
+    private void note(String sql) {
+        if (rehearsal && !transcript.contains(sql)) {
+            transcript.add(sql);
+        }
+    }
+
+    /** Ends the bulk insert that has the connection. */
+    private void settle() {
+        BulkInsert open = inserting;
+        inserting = null;
+        try {
+            if (open != null) {
+                open.finish();
+            }
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    private long run(String sql, List<? extends @Nullable Object> parameters, Results results) {
+        settle();
+        try (Statement statement =
+                parameters.isEmpty() ? connection.createStatement() : connection.prepareStatement(sql)) {
+            statement.setFetchSize(FETCH_ROWS);
+            boolean answers;
+            if (!parameters.isEmpty() && statement instanceof PreparedStatement prepared) {
+                for (int i = 0; i < parameters.size(); i++) {
+                    dialect.bind(prepared, i + 1, parameters.get(i));
+                }
+                answers = prepared.execute();
+            } else {
+                answers = statement.execute(sql);
+            }
+            if (!answers) {
+                return Math.max(0, statement.getLargeUpdateCount());
+            }
+            try (ResultSet rows = statement.getResultSet()) {
+                deliver(rows, results);
+                return 0;
+            }
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    private void deliver(ResultSet rows, Results results) throws SQLException {
+        ResultSetMetaData shape = rows.getMetaData();
+        List<Column> columns = new ArrayList<>();
+        for (int i = 1; i <= shape.getColumnCount(); i++) {
+            columns.add(new Column(
+                    shape.getColumnLabel(i),
+                    syntax().typeOf(shape.getColumnTypeName(i), shape.getPrecision(i), shape.getScale(i))));
+        }
+        results.columns(new Schema(columns));
+        while (rows.next()) {
+            @Nullable Object[] values = new Object[columns.size()];
+            for (int i = 0; i < values.length; i++) {
+                values[i] = dialect.read(rows, i + 1, columns.get(i).type());
+            }
+            results.row(values);
+        }
+    }
+}

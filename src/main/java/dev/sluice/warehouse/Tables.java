@@ -1,0 +1,102 @@
+package dev.sluice.warehouse;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.record.Column;
+import dev.sluice.record.Schema;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * Finds, creates and changes tables within a session. Some databases commit at such a change, so a delivery makes
+ * all of its own before it writes a row to anything but a scratch table.
+ */
+public final class Tables {
+    private final Session session;
+    private final List<String> scratch = new ArrayList<>();
+
+    Tables(Session session) {
+        this.session = session;
+    }
+
+    public Optional<Table> find(String name) {
+        return session.dialect().describe(session, name);
+    }
+
+    /** A table that is known to exist. */
+    public Table get(String name) {
+        return find(name).orElseThrow(() -> new IllegalStateException("there is no table " + name));
+    }
+
+    /** @param key the primary key, or none */
+    public void create(String name, Schema columns, List<String> key) {
+        session.execute("create table %s (%s%s)"
+                .formatted(
+                        session.syntax().table(name),
+                        declare(columns, key),
+                        key.isEmpty() ? "" : session.syntax().primaryKey(key)));
+    }
+
+    public void createAs(String name, String query) {
+        session.execute("create table %s as %s".formatted(session.syntax().table(name), query));
+    }
+
+    public void drop(Table table) {
+        session.execute("drop table " + table.sql());
+    }
+
+    public void addColumn(String table, Column column) {
+        session.execute(session.syntax().addColumn(table, column));
+    }
+
+    public void changeType(String table, Column column) {
+        session.execute(session.syntax().changeType(table, column));
+    }
+
+    /** Indexes a table of Sluice's own, unless that is done. The indexes of other tables are their owners' choice. */
+    public void index(Table table, List<String> columns) {
+        if (table.isOwn() && !table.hasIndexOn(columns)) {
+            session.dialect().index(session, table.sql(), columns);
+        }
+    }
+
+    /** Makes a table that only this session sees and that ends with it. Returns its name as SQL. */
+    public String scratch(Schema columns) {
+        return makeScratch("(" + declare(columns, List.of()) + ")");
+    }
+
+    public String scratchAs(String query) {
+        return makeScratch("as " + query);
+    }
+
+    /** Writes rows by the bulk path, so that they commit or roll back with the session on every database. */
+    public void fill(String table, Schema columns, Consumer<BulkInsert> rows) {
+        if (session.dialect().writesToTargets()) {
+            rows.accept(session.insertInto(table, columns));
+            return;
+        }
+        String staged = scratch(columns);
+        rows.accept(session.insertInto(staged, columns));
+        session.execute("insert into %s (%s) select * from %s"
+                .formatted(table, session.syntax().quote(columns.names()), staged));
+    }
+
+    void dropScratch() {
+        scratch.forEach(name -> session.execute("drop table if exists " + name));
+    }
+
+    private String makeScratch(String definition) {
+        String name = "etl_scratch_" + (scratch.size() + 1);
+        scratch.add(name);
+        session.execute("create temporary table " + name + " " + definition);
+        return name;
+    }
+
+    private String declare(Schema columns, List<String> key) {
+        return columns.columns().stream()
+                .map(column -> session.syntax().declare(column, key))
+                .collect(joining(", "));
+    }
+}

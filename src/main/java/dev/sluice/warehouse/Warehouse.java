@@ -1,0 +1,132 @@
+package dev.sluice.warehouse;
+
+import dev.sluice.fault.Mistake;
+import dev.sluice.fault.Outage;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The database that Sluice loads, which also holds its own tables. It connects when first used. */
+public final class Warehouse implements AutoCloseable {
+    private static final int MOST_IDLE = 4;
+    private static final int VALIDATION_SECONDS = 5;
+
+    private final Dialect dialect;
+    private final Deque<Connection> idle = new ConcurrentLinkedDeque<>();
+    private volatile boolean migrated;
+
+    public Warehouse(Dialect dialect) {
+        this.dialect = dialect;
+    }
+
+    public Dialect dialect() {
+        return dialect;
+    }
+
+    public Optional<Path> file() {
+        return dialect.file();
+    }
+
+    public boolean isHeldByAnother() {
+        return dialect.isHeldByAnother();
+    }
+
+    /** A session in which Sluice's own tables are there and up to date. */
+    public Session open() {
+        if (!migrated) {
+            try (Session session = openAsItIs()) {
+                Migrations.apply(session);
+                session.commit();
+            }
+            migrated = true;
+        }
+        return openAsItIs();
+    }
+
+    /** A session that creates nothing by itself. */
+    public Session openAsItIs() {
+        return new Session(dialect, connection(), this::release, false);
+    }
+
+    /** Like {@link #open}, but nothing that the session does will last, Sluice's own tables included. */
+    public Session rehearse() {
+        Session session = new Session(dialect, connection(), this::release, true);
+        try {
+            Migrations.apply(session);
+            session.takeTranscript();
+            return session;
+        } catch (RuntimeException e) {
+            session.close();
+            throw e;
+        }
+    }
+
+    /** Does a short piece of work under the locks, and commits it. */
+    public <T> T write(Collection<String> locks, Function<Session, T> work) {
+        try (Session session = open()) {
+            session.lock(locks);
+            T result = work.apply(session);
+            session.commit();
+            return result;
+        }
+    }
+
+    /** Runs a user's statement of any kind, and commits it. */
+    public void query(String sql, List<? extends @Nullable Object> parameters, Results results) {
+        try (Session session = openAsItIs()) {
+            session.query(sql, parameters, results);
+            session.commit();
+        } catch (Refusal e) {
+            throw new Mistake(e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public void close() {
+        for (Connection connection = idle.poll(); connection != null; connection = idle.poll()) {
+            discard(connection);
+        }
+        try {
+            dialect.close();
+        } catch (SQLException e) {
+            throw new Outage("cannot close the warehouse: " + dialect.explain(e), e);
+        }
+    }
+
+    static void discard(Connection connection) {
+        try {
+            connection.close();
+        } catch (SQLException e) {
+            // It is gone either way.
+        }
+    }
+
+    private Connection connection() {
+        try {
+            for (Connection connection = idle.poll(); connection != null; connection = idle.poll()) {
+                if (connection.isValid(VALIDATION_SECONDS)) {
+                    return connection;
+                }
+                discard(connection);
+            }
+            return dialect.connect();
+        } catch (SQLException e) {
+            throw new Outage("cannot reach the warehouse: " + dialect.explain(e), e);
+        }
+    }
+
+    private void release(Connection connection) {
+        if (idle.size() < MOST_IDLE) {
+            idle.push(connection);
+        } else {
+            discard(connection);
+        }
+    }
+}

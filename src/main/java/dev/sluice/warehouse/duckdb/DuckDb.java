@@ -1,0 +1,185 @@
+package dev.sluice.warehouse.duckdb;
+
+import dev.sluice.fault.Outage;
+import dev.sluice.record.Schema;
+import dev.sluice.warehouse.Dialect;
+import dev.sluice.warehouse.Login;
+import dev.sluice.warehouse.RowWriter;
+import dev.sluice.warehouse.Session;
+import dev.sluice.warehouse.Syntax;
+import dev.sluice.warehouse.Table;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.SortedSet;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
+import org.jspecify.annotations.Nullable;
+
+/** DuckDB aborts writers that conflict and belongs to one process, so one lock in that process orders them all. */
+public final class DuckDb implements Dialect {
+    private static final String PREFIX = "jdbc:duckdb:";
+    private static final String HELD = "Could not set lock on file";
+    private static final Pattern ERROR =
+            Pattern.compile("(?m)^(?:Error: )?(\\w[\\w ]*?) Error: (?!Attempting to execute)");
+
+    private final Login login;
+    private final Path file;
+    private final String settings;
+    private final Syntax syntax = new DuckDbSyntax();
+    private final ReentrantLock writing = new ReentrantLock(true);
+    private @Nullable DuckDBConnection database;
+
+    /** The URL is {@code jdbc:duckdb:FILE}, then any of DuckDB's settings as {@code ;name=value}. */
+    public DuckDb(Login login, Path folder) {
+        this.login = login;
+        String[] parts = login.url().substring(PREFIX.length()).split(";", 2);
+        this.file = folder.resolve(parts[0]);
+        this.settings = parts.length == 2 ? ";" + parts[1] : "";
+    }
+
+    @Override
+    public Syntax syntax() {
+        return syntax;
+    }
+
+    @Override
+    public Optional<Path> file() {
+        return Optional.of(file);
+    }
+
+    @Override
+    public Connection connect() throws SQLException {
+        Connection connection = database().duplicate();
+        try (Statement statement = connection.createStatement()) {
+            statement.execute("set timezone = " + syntax.text(zone(login.zone())));
+        }
+        connection.setAutoCommit(false);
+        return connection;
+    }
+
+    private static String zone(ZoneId zone) {
+        return zone.getRules().isFixedOffset()
+                ? ZoneId.ofOffset("GMT", zone.getRules().getOffset(Instant.EPOCH))
+                        .getId()
+                : zone.getId();
+    }
+
+    private synchronized DuckDBConnection database() throws SQLException {
+        if (database == null) {
+            try {
+                Files.createDirectories(Objects.requireNonNull(file.getParent()));
+            } catch (IOException e) {
+                throw new Outage("cannot create the folder of " + file + ": " + e, e);
+            }
+            Properties defaults = new Properties();
+            defaults.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
+            defaults.setProperty("memory_limit", "1GB");
+            defaults.setProperty("autoinstall_known_extensions", "false");
+            database = (DuckDBConnection) new DuckDBDriver().connect(PREFIX + file + settings, defaults);
+        }
+        return database;
+    }
+
+    @Override
+    public boolean isHeldByAnother() {
+        try {
+            database();
+            return false;
+        } catch (SQLException e) {
+            return String.valueOf(e.getMessage()).contains(HELD);
+        }
+    }
+
+    @Override
+    public Blame blame(SQLException failure) {
+        Matcher error = ERROR.matcher(String.valueOf(failure.getMessage()));
+        return switch (error.find() ? error.group(1) : "") {
+            case "Constraint", "Conversion", "Out of Range", "Invalid Input", "Divide by Zero", "Decimal" -> Blame.ROW;
+            case "Binder", "Parser", "Catalog", "Syntax", "Not implemented", "Dependency", "Mismatch Type" ->
+                Blame.STATEMENT;
+            default -> Blame.SURROUNDINGS;
+        };
+    }
+
+    @Override
+    public String explain(SQLException failure) {
+        String message = String.valueOf(failure.getMessage());
+        if (message.contains(HELD)) {
+            return file
+                    + " is open in another process, and DuckDB allows only one; for several, use PostgreSQL or MariaDB";
+        }
+        Matcher error = ERROR.matcher(message);
+        String words = error.find() ? message.substring(error.end()) : message;
+        return words.replaceFirst("(?s)\\s*LINE \\d+:.*", "").replaceAll("\\s*\\n\\s*", " ");
+    }
+
+    @Override
+    public Optional<Table> describe(Session session, String table) {
+        return new DuckDbCatalog(session).describe(table);
+    }
+
+    @Override
+    public RowWriter writer(Connection connection, String table, Schema columns) throws SQLException {
+        return new Appender(connection.unwrap(DuckDBConnection.class).createAppender("temp", "main", table), columns);
+    }
+
+    /** An appender's rows can survive a rollback. */
+    @Override
+    public boolean writesToTargets() {
+        return false;
+    }
+
+    /** A transaction sees the database as it was at its start, so a new one starts once the lock is held. */
+    @Override
+    public void lock(Session session, SortedSet<String> names) {
+        if (writing.isHeldByCurrentThread()) {
+            return;
+        }
+        try {
+            writing.lockInterruptibly();
+            session.connection().commit();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new Outage("stopped while waiting for another delivery", e);
+        } catch (SQLException e) {
+            throw session.failure(e);
+        }
+    }
+
+    @Override
+    public void unlock(Session session) {
+        if (writing.isHeldByCurrentThread()) {
+            writing.unlock();
+        }
+    }
+
+    /** An index would have to fit in memory, and joins here do not use one. */
+    @Override
+    public void index(Session session, String table, List<String> columns) {}
+
+    @Override
+    public Optional<String> fails(String expression) {
+        return Optional.of("try((%s) is null) is null".formatted(expression));
+    }
+
+    @Override
+    public synchronized void close() throws SQLException {
+        if (database != null) {
+            database.close();
+            database = null;
+        }
+    }
+}

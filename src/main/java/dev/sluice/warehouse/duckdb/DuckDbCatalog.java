@@ -1,0 +1,80 @@
+package dev.sluice.warehouse.duckdb;
+
+import dev.sluice.record.Type;
+import dev.sluice.warehouse.Answer;
+import dev.sluice.warehouse.Constraint;
+import dev.sluice.warehouse.Session;
+import dev.sluice.warehouse.Table;
+import dev.sluice.warehouse.TableColumn;
+import dev.sluice.warehouse.TableColumn.Form;
+import java.util.List;
+import java.util.Optional;
+
+/** Reads a table's columns and constraints. */
+final class DuckDbCatalog {
+    private static final String THIS_TABLE = """
+            database_name = current_database() and lower(schema_name) = lower(?) and lower(table_name) = lower(?)""";
+
+    private final Session session;
+
+    DuckDbCatalog(Session session) {
+        this.session = session;
+    }
+
+    Optional<Table> describe(String name) {
+        int dot = name.indexOf('.');
+        String schema = dot < 0 ? "main" : name.substring(0, dot);
+        String table = name.substring(dot + 1);
+        List<Answer> columns = session.rows("""
+                select column_name, data_type, numeric_precision, numeric_scale, is_nullable, column_default is not null
+                from duckdb_columns() where %s order by column_index
+                """.formatted(THIS_TABLE), schema, table);
+        if (columns.isEmpty()) {
+            return Optional.empty();
+        }
+        List<Answer> constraints = session.rows("""
+                select constraint_type, constraint_name, array_to_string(constraint_column_names, chr(31)),
+                       expression, referenced_table, array_to_string(referenced_column_names, chr(31))
+                from duckdb_constraints() where %1$s and constraint_type <> 'NOT NULL'
+                union all
+                select 'UNIQUE', index_name, regexp_replace(replace(expressions[2:-2], ', ', chr(31)), '["'']', '', 'g'),
+                       null, null, null
+                from duckdb_indexes() where %1$s and is_unique
+                """.formatted(THIS_TABLE), schema, table, schema, table);
+        return Optional.of(new Table(
+                name,
+                session.syntax().table(name),
+                columns.stream().map(this::column).toList(),
+                constraints.stream().map(row -> constraint(row, schema)).toList(),
+                List.of()));
+    }
+
+    private Constraint constraint(Answer row, String schema) {
+        List<String> columns = names(row, 2);
+        return switch (row.text(0)) {
+            case "CHECK" -> new Constraint.Check(row.text(1), columns, row.text(3));
+            case "FOREIGN KEY" ->
+                new Constraint.Reference(
+                        row.text(1), columns, session.syntax().table(schema + "." + row.text(4)), names(row, 5));
+            default -> new Constraint.Unique(row.text(1), columns, row.text(0).equals("PRIMARY KEY"));
+        };
+    }
+
+    private static List<String> names(Answer row, int column) {
+        String joined = row.textOrNull(column);
+        return joined == null || joined.isEmpty() ? List.of() : List.of(joined.split("\u001f"));
+    }
+
+    private TableColumn column(Answer row) {
+        String declared = row.text(1);
+        Type type = session.syntax().typeOf(declared, (int) row.number(2), (int) row.number(3));
+        Form form = switch (declared) {
+            case "TINYINT", "SMALLINT" -> Form.SMALL_NUMBER;
+            case "FLOAT" -> Form.SINGLE_PRECISION;
+            case "TIMESTAMP_S", "TIMESTAMP_MS" -> Form.COARSE_TIME;
+            default -> declared.equals(session.syntax().type(type)) ? Form.PLAIN : Form.OTHER;
+        };
+        int limit = form == Form.SMALL_NUMBER ? (int) row.number(2) : declared.equals("TIMESTAMP_MS") ? 3 : 0;
+        return new TableColumn(row.text(0), type, declared, form, limit, row.isTrue(4), row.isTrue(5));
+    }
+}

@@ -1,0 +1,59 @@
+package dev.sluice.warehouse.duckdb;
+
+import dev.sluice.record.Type;
+import dev.sluice.warehouse.Syntax;
+import java.util.HexFormat;
+import java.util.List;
+
+final class DuckDbSyntax implements Syntax {
+    @Override
+    public String type(Type type) {
+        return switch (type.kind()) {
+            case TEXT, ANY -> "VARCHAR";
+            case INT -> "INTEGER";
+            case BIGINT -> "BIGINT";
+            case DECIMAL -> "DECIMAL(%d,%d)".formatted(type.precision(), type.scale());
+            case DOUBLE -> "DOUBLE";
+            case BOOLEAN -> "BOOLEAN";
+            case DATE -> "DATE";
+            case TIMESTAMP -> "TIMESTAMP WITH TIME ZONE";
+            case DATETIME -> "TIMESTAMP";
+            case TIME -> "TIME";
+            case JSON -> "JSON";
+            case BINARY -> "BLOB";
+        };
+    }
+
+    @Override
+    public Type typeOf(String name, int precision, int scale) {
+        if (name.startsWith("DECIMAL") && name.endsWith(")")) {
+            return Type.decimal(precision, scale);
+        }
+        return switch (name) {
+            case "TINYINT", "SMALLINT", "INTEGER", "UTINYINT", "USMALLINT" -> Type.INT;
+            case "BIGINT", "UINTEGER" -> Type.BIGINT;
+            case "UBIGINT" -> Type.decimal(20, 0);
+            case "HUGEINT" -> Type.decimal(Type.MAX_PRECISION, 0);
+            case "FLOAT", "DOUBLE" -> Type.DOUBLE;
+            case "BOOLEAN" -> Type.BOOLEAN;
+            case "DATE" -> Type.DATE;
+            case "TIMESTAMP WITH TIME ZONE" -> Type.TIMESTAMP;
+            case "TIMESTAMP", "TIMESTAMP_S", "TIMESTAMP_MS", "TIMESTAMP_NS" -> Type.DATETIME;
+            case "TIME" -> Type.TIME;
+            case "JSON" -> Type.JSON;
+            case "BLOB" -> Type.BINARY;
+            default -> Type.TEXT;
+        };
+    }
+
+    @Override
+    public String bytes(byte[] value) {
+        return "unhex('" + HexFormat.of().formatHex(value) + "')";
+    }
+
+    /** A key's index would have to fit in memory. Every writer holds the lock, and keeps the key itself. */
+    @Override
+    public String primaryKey(List<String> key) {
+        return "";
+    }
+}

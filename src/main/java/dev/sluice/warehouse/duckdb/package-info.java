@@ -1,0 +1,5 @@
+/** The embedded DuckDB, loaded by its appender. */
+@NullMarked
+package dev.sluice.warehouse.duckdb;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,142 @@
+package dev.sluice.warehouse.postgres;
+
+import dev.sluice.record.Schema;
+import dev.sluice.warehouse.Dialect;
+import dev.sluice.warehouse.Login;
+import dev.sluice.warehouse.RowWriter;
+import dev.sluice.warehouse.Session;
+import dev.sluice.warehouse.Syntax;
+import dev.sluice.warehouse.Table;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.SortedSet;
+import java.util.stream.Stream;
+import org.postgresql.Driver;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
+
+public final class Postgres implements Dialect {
+    /** Keeps Sluice's advisory locks apart from those of other programs. */
+    private static final int LOCK_CLASS = 0x536c7563;
+
+    private final Login login;
+    private final Syntax syntax = new PostgresSyntax();
+
+    public Postgres(Login login) {
+        this.login = login;
+    }
+
+    @Override
+    public Syntax syntax() {
+        return syntax;
+    }
+
+    @Override
+    public Connection connect() throws SQLException {
+        Properties properties = login.properties();
+        properties.setProperty("ApplicationName", "sluice");
+        properties.setProperty("tcpKeepAlive", "true");
+        properties.setProperty("loginTimeout", "20");
+        Connection connection = new Driver().connect(login.url(), properties);
+        if (connection == null) {
+            throw new SQLException("its URL is not of the form jdbc:postgresql://HOST:PORT/DATABASE");
+        }
+        try (Statement statement = connection.createStatement()) {
+            // The source is told of a commit at once, so the commit must be on disk by then.
+            statement.execute("""
+                    set time zone %s;
+                    set default_transaction_isolation = 'read committed';
+                    set standard_conforming_strings = on;
+                    set work_mem = '128MB';
+                    set maintenance_work_mem = '256MB';
+                    set default_statistics_target = 10;
+                    set jit = off;
+                    select set_config('synchronous_commit', 'on', false)
+                    where current_setting('synchronous_commit') = 'off'
+                    """.formatted(zone(login.zone())));
+            connection.setAutoCommit(false);
+            return connection;
+        } catch (SQLException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    /** PostgreSQL reads the sign of an offset in a zone's name the other way round. */
+    private String zone(ZoneId zone) {
+        return zone.getRules().isFixedOffset()
+                ? Double.toString(zone.getRules().getOffset(Instant.EPOCH).getTotalSeconds() / 3600.0)
+                : syntax.text(zone.getId());
+    }
+
+    @Override
+    public Blame blame(SQLException failure) {
+        String state = Objects.requireNonNullElse(failure.getSQLState(), "");
+        // Data, constraints, a view's check option, a trigger's RAISE or ASSERT, a key too long for its index.
+        if (Stream.of("22", "23", "44", "P0", "54000").anyMatch(state::startsWith)) {
+            return Blame.ROW;
+        }
+        boolean forbidden = state.equals("42501");
+        return !forbidden && Stream.of("42", "0A", "3F", "21", "2B", "54011").anyMatch(state::startsWith)
+                ? Blame.STATEMENT
+                : Blame.SURROUNDINGS;
+    }
+
+    @Override
+    public String explain(SQLException failure) {
+        ServerErrorMessage said = failure instanceof PSQLException server ? server.getServerErrorMessage() : null;
+        if (said == null) {
+            return String.valueOf(failure.getMessage());
+        }
+        return said.getMessage() + (said.getHint() == null ? "" : ". " + said.getHint());
+    }
+
+    @Override
+    public Optional<Table> describe(Session session, String table) {
+        return new PostgresCatalog(session).describe(table);
+    }
+
+    @Override
+    public RowWriter writer(Connection connection, String table, Schema columns) throws SQLException {
+        String copy = "copy %s (%s) from stdin (format binary)".formatted(table, syntax.quote(columns.names()));
+        return new BinaryCopy(connection, copy, columns);
+    }
+
+    @Override
+    public boolean writesToTargets() {
+        return true;
+    }
+
+    @Override
+    public void lock(Session session, SortedSet<String> names) {
+        // A table has one lock, whether or not its name is written with the schema.
+        names.stream()
+                .map(name -> name.substring(name.indexOf('.') + 1).hashCode())
+                .sorted()
+                .forEach(hash -> session.rows("select pg_advisory_xact_lock(%d, %d)".formatted(LOCK_CLASS, hash)));
+    }
+
+    @Override
+    public void index(Session session, String table, List<String> columns) {
+        session.execute("create index on %s (%s)".formatted(table, syntax.quote(columns)));
+        analyze(session, table, columns);
+    }
+
+    @Override
+    public void analyze(Session session, String table, List<String> columns) {
+        session.execute("analyze %s (%s)".formatted(table, syntax.quote(columns)));
+    }
+
+    /** Not where a publication may take in new tables: its subscribers would see the staged rows. */
+    @Override
+    public boolean adoptsStaging(Session session) {
+        return session.number("select count(*) from pg_publication") == 0;
+    }
+}

@@ -1,0 +1,63 @@
+package dev.sluice.warehouse.postgres;
+
+import dev.sluice.record.Column;
+import dev.sluice.record.Type;
+import dev.sluice.record.Values;
+import dev.sluice.warehouse.Syntax;
+import java.util.List;
+
+final class PostgresSyntax implements Syntax {
+    @Override
+    public String type(Type type) {
+        return switch (type.kind()) {
+            case TEXT, ANY -> "text";
+            case INT -> "integer";
+            case BIGINT -> "bigint";
+            case DECIMAL ->
+                type.equals(Type.NUMBER) ? "numeric" : "numeric(%d,%d)".formatted(type.precision(), type.scale());
+            case DOUBLE -> "double precision";
+            case BOOLEAN -> "boolean";
+            case DATE -> "date";
+            case TIMESTAMP -> "timestamp with time zone";
+            case DATETIME -> "timestamp without time zone";
+            case TIME -> "time without time zone";
+            case JSON -> "jsonb";
+            case BINARY -> "bytea";
+        };
+    }
+
+    @Override
+    public Type typeOf(String name, int precision, int scale) {
+        return switch (name) {
+            case "int2", "int4", "smallserial", "serial" -> Type.INT;
+            case "int8", "bigserial", "oid" -> Type.BIGINT;
+            case "numeric" -> precision == 0 ? Type.NUMBER : Type.decimal(precision, scale);
+            case "float4", "float8" -> Type.DOUBLE;
+            case "bool" -> Type.BOOLEAN;
+            case "date" -> Type.DATE;
+            case "timestamptz" -> Type.TIMESTAMP;
+            case "timestamp" -> Type.DATETIME;
+            case "time" -> Type.TIME;
+            case "json", "jsonb" -> Type.JSON;
+            case "bytea" -> Type.BINARY;
+            default -> Type.TEXT;
+        };
+    }
+
+    @Override
+    public String bytes(byte[] value) {
+        return cast(text(Values.text(value)), Type.BINARY);
+    }
+
+    /** A key is compared byte by byte, which is several times quicker to index than a language's order. */
+    @Override
+    public String declare(Column column, List<String> key) {
+        boolean textKey = column.type().equals(Type.TEXT) && key.contains(column.name());
+        return Syntax.super.declare(column, key) + (textKey ? " collate \"C\"" : "");
+    }
+
+    @Override
+    public String round(String number, int scale) {
+        return Syntax.super.round(cast(number, Type.NUMBER), scale);
+    }
+}
