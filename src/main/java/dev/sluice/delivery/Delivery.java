@@ -25,6 +25,8 @@ public interface Delivery {
     /** All steps' {@link Step#sourceColumns}. */
     List<String> sourceColumns();
 
+    Source source();
+
     Sink sink();
 
     /** A stored part of the route's position. Only from {@link Source#open}. */

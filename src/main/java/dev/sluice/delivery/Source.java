@@ -23,4 +23,9 @@ public interface Source {
     default Optional<Payload> payload() {
         return Optional.empty();
     }
+
+    /** Whether the records come from a bad table, so that their file was verified when they were first read. */
+    default boolean isReplay() {
+        return false;
+    }
 }

@@ -11,9 +11,22 @@ public interface Cast {
 
     /** A cast with no format and no rounding, for use by one thread. */
     static Cast to(Type type, ZoneId zone) {
-        throw new UnsupportedOperationException();
+        return Spelling.plain(zone).castTo(type);
     }
 
-    /** @param why completes a sentence that starts with the value, for example "is not a whole number" */
-    record Invalid(String rule, String why) {}
+    /**
+     * Why a value cannot be taken.
+     *
+     * @param why completes a sentence that starts with the value, for example "is not a whole number"
+     * @param undecided whether the value may well be right, and only the table file does not say how to read it
+     */
+    record Invalid(String rule, String why, boolean undecided) {
+        public Invalid(String rule, String why) {
+            this(rule, why, false);
+        }
+
+        static Invalid type(String why) {
+            return new Invalid("type", why);
+        }
+    }
 }

@@ -31,6 +31,8 @@ public record Check(
     }
 
     /**
+     * One side of what a check allows.
+     *
      * @param value a count, a percentage, or for {@code silence} seconds
      * @param text as the user wrote it
      */

@@ -1,5 +1,56 @@
 package dev.sluice.table;
 
 import dev.sluice.record.Type;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-public record Field(String name, Type type) {}
+/** A column of a table, and how its value is found, cleaned, read and checked. */
+public final class Field {
+    private final String name;
+    private final Type type;
+    final From from;
+    final Cleaning cleaning;
+    final Spelling spelling;
+    final List<Limit> limits;
+    final Demands demands;
+
+    /** @param fallback the {@code default}, as a value of the type */
+    record Demands(
+            boolean required, OnInvalid onInvalid, @Nullable Object fallback) {}
+
+    Field(
+            String name,
+            Type type,
+            From from,
+            Cleaning cleaning,
+            Spelling spelling,
+            List<Limit> limits,
+            Demands demands) {
+        this.name = name;
+        this.type = type;
+        this.from = from;
+        this.cleaning = cleaning;
+        this.spelling = spelling;
+        this.limits = limits;
+        this.demands = demands;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public Type type() {
+        return type;
+    }
+
+    public boolean required() {
+        return demands.required();
+    }
+
+    /** The source columns that a header must have for this field. */
+    public List<String> sourceColumns() {
+        return from.mayBeAbsent()
+                ? List.of()
+                : from.parts().stream().map(From.Part::column).toList();
+    }
+}

@@ -7,13 +7,15 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
 
 /** A project's table files as they were at one moment. */
 public record TableFiles(Map<String, TableFile> tables, Map<String, SummaryFile> summaries, List<Mistake> mistakes) {
 
     /** Reads every {@code *.table.yaml} under the project's {@code routes}. A wrong file adds to the mistakes. */
     public static TableFiles read(Path project, ZoneId zone) {
-        throw new UnsupportedOperationException();
+        return new TableFolder(project, zone).read();
     }
 
     public Optional<TableFile> find(String name) {
@@ -21,17 +23,25 @@ public record TableFiles(Map<String, TableFile> tables, Map<String, SummaryFile>
     }
 
     public TableFile table(String name) {
-        return find(name).orElseThrow(() -> Suggestion.unknown("table file", name, tables.keySet()));
+        return find(name).orElseThrow(() -> lacking("table file", name, tables.keySet()));
     }
 
     public SummaryFile summary(String name) {
-        return Optional.ofNullable(summaries.get(name))
-                .orElseThrow(() -> Suggestion.unknown("summary", name, summaries.keySet()));
+        return Optional.ofNullable(summaries.get(name)).orElseThrow(() -> lacking("summary", name, summaries.keySet()));
     }
 
     public List<SummaryFile> summariesOf(String table) {
         return summaries.values().stream()
                 .filter(summary -> summary.detail().equals(table))
                 .toList();
+    }
+
+    /** A file that is there but wrong is not called unknown: its own mistake is given. */
+    private Mistake lacking(String what, String name, Set<String> known) {
+        Pattern itsPlace = Pattern.compile("[^:]*/" + Pattern.quote(name) + "\\.table\\.ya?ml:");
+        return mistakes.stream()
+                .filter(mistake -> itsPlace.matcher(mistake.getMessage()).lookingAt())
+                .findFirst()
+                .orElseGet(() -> Suggestion.unknown(what, name, known));
     }
 }

@@ -1,0 +1,88 @@
+package dev.sluice.table;
+
+import dev.sluice.fault.DeliveryFault;
+import dev.sluice.table.Cast.Invalid;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a user's regular expression with a bound on its work, by counting the characters that it looks at. */
+final class BoundedMatcher {
+    private static final long STEPS = 5_000_000;
+    private static final long STEPS_PER_CHARACTER = 100;
+    private static final int MOST_GIVEN_UP = 100;
+
+    private final Metered input = new Metered();
+    private final Matcher matcher;
+    private final Invalid noMatch;
+    private final Invalid givenUp;
+    private int timesGivenUp;
+
+    BoundedMatcher(String rule, Pattern pattern) {
+        matcher = pattern.matcher(input);
+        noMatch = new Invalid(rule, "does not match " + pattern);
+        givenUp = new Invalid(rule, "takes too much work to match with " + pattern + "; simplify the expression", true);
+    }
+
+    /** Null if the whole text matches. */
+    @Nullable
+    Invalid check(String text) {
+        return run(text, true);
+    }
+
+    /** The first group of the first match, or an {@link Invalid}. */
+    Object extract(String text) {
+        Invalid invalid = run(text, false);
+        return invalid != null ? invalid : Objects.requireNonNullElse(matcher.group(1), "");
+    }
+
+    private @Nullable Invalid run(String text, boolean whole) {
+        input.text = text;
+        input.stepsLeft = STEPS + STEPS_PER_CHARACTER * text.length();
+        try {
+            matcher.reset();
+            return (whole ? matcher.matches() : matcher.find()) ? null : noMatch;
+        } catch (Spent | StackOverflowError e) {
+            if (++timesGivenUp > MOST_GIVEN_UP) {
+                throw new DeliveryFault(
+                        "the expression %s took too much work on more than %d values; simplify it"
+                                .formatted(matcher.pattern(), MOST_GIVEN_UP),
+                        e);
+            }
+            return givenUp;
+        }
+    }
+
+    private static final class Metered implements CharSequence {
+        private String text = "";
+        private long stepsLeft;
+
+        @Override
+        public char charAt(int index) {
+            if (--stepsLeft < 0) {
+                throw new Spent();
+            }
+            return text.charAt(index);
+        }
+
+        @Override
+        public int length() {
+            return text.length();
+        }
+
+        @Override
+        public CharSequence subSequence(int start, int end) {
+            return text.substring(start, end);
+        }
+
+        @Override
+        public String toString() {
+            return text;
+        }
+    }
+
+    private static final class Spent extends RuntimeException {
+        private static final long serialVersionUID = 1;
+    }
+}

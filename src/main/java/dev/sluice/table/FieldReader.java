@@ -1,0 +1,90 @@
+package dev.sluice.table;
+
+import dev.sluice.record.Unreadable;
+import dev.sluice.record.Values;
+import dev.sluice.table.Cast.Invalid;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** One field's way from a source value to a checked one, for one delivery on one thread. */
+final class FieldReader {
+    private static final Invalid NOTHING_LEFT = new Invalid("clean", "has nothing left after cleaning");
+
+    private final Cleaning cleaning;
+    private final boolean hasNulls;
+    private final boolean changesText;
+    private final @Nullable BoundedMatcher extract;
+    private final Clean[] cleans;
+    private final Cast cast;
+    private final Cast castOfCodes;
+    private final Limit.Test[] tests;
+
+    FieldReader(Field field, MarkEvidence evidence, Instant now) {
+        cleaning = field.cleaning;
+        hasNulls = !cleaning.nulls().isEmpty();
+        changesText = cleaning.changesText();
+        extract = cleaning.extract() == null ? null : new BoundedMatcher("extract", cleaning.extract());
+        cleans = cleaning.cleans().toArray(Clean[]::new);
+        cast = field.spelling.castTo(field.type(), evidence);
+        // A number in the table file has a decimal point whatever the source writes, and is no evidence of the source.
+        castOfCodes = field.type().isNumber() ? Cast.to(field.type(), field.spelling.zone()) : cast;
+        tests = field.limits.stream().map(limit -> limit.start(now)).toArray(Limit.Test[]::new);
+    }
+
+    /** Returns a value of the field's type, null if it is missing, or an {@link Invalid} for the first rule broken. */
+    @Nullable
+    Object read(@Nullable Object source) {
+        Object written = present(source);
+        if (written == null) {
+            return null;
+        }
+        return changesText && !(written instanceof Unreadable) ? change(written) : check(cast, written);
+    }
+
+    /** The value trimmed, or null if it stands for no value. */
+    @Nullable
+    Object present(@Nullable Object source) {
+        if (source instanceof String raw) {
+            String text = cleaning.trims() ? Characters.trim(raw) : raw;
+            return text.isEmpty() || (hasNulls && cleaning.nulls().contains(text)) ? null : text;
+        }
+        return source != null && hasNulls && cleaning.nulls().contains(Values.text(source)) ? null : source;
+    }
+
+    private @Nullable Object change(Object written) {
+        String text = Values.text(written);
+        if (extract != null) {
+            Object part = present(extract.extract(text));
+            if (!(part instanceof String found)) {
+                return part;
+            }
+            text = found;
+        }
+        for (Clean clean : cleans) {
+            text = clean.apply(text);
+        }
+        if (text.isEmpty()) {
+            return NOTHING_LEFT;
+        }
+        String code = cleaning.codes().isEmpty() ? null : cleaning.codes().get(text);
+        if (code != null) {
+            return code.isEmpty() ? null : check(castOfCodes, code);
+        }
+        // A typed value that nothing changed keeps its type: as text, its point could be taken for grouping.
+        return check(cast, written instanceof String || !text.equals(Values.text(written)) ? text : written);
+    }
+
+    private Object check(Cast toType, Object written) {
+        Object value = toType.apply(written);
+        if (value instanceof Invalid) {
+            return value;
+        }
+        for (Limit.Test test : tests) {
+            Invalid invalid = test.check(value, written);
+            if (invalid != null) {
+                return invalid;
+            }
+        }
+        return value;
+    }
+}

@@ -1,0 +1,20 @@
+package dev.sluice.table;
+
+import dev.sluice.option.YamlNode;
+import dev.sluice.record.Type;
+import dev.sluice.table.Cast.Invalid;
+
+/** Reads the values that a table file itself holds for a field: plainly, or else as the field's data is written. */
+record Literals(Type type, Spelling spelling) {
+    Object read(String key, YamlNode node) {
+        Object value = Cast.to(type, spelling.zone()).apply(node.text());
+        if (value instanceof Invalid invalid) {
+            Object asData = spelling.castTo(type).apply(node.text());
+            if (asData instanceof Invalid) {
+                throw node.mistake("%s \"%s\" %s".formatted(key, node.text(), invalid.why()));
+            }
+            return asData;
+        }
+        return value;
+    }
+}

@@ -1,0 +1,83 @@
+package dev.sluice.table;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What the numbers of one source have shown of its decimal mark. It settles {@code 1,234} and {@code 1.234}. */
+final class MarkEvidence {
+    private static final int POINT = 1;
+    private static final int COMMA = 2;
+
+    private final List<Column> columns = new ArrayList<>();
+    private boolean eitherMark;
+    private @Nullable Runnable lookAhead;
+
+    /** @param eitherMark whether the source may write decimal commas without the table file's saying so */
+    void beginSource(boolean eitherMark) {
+        this.eitherMark = eitherMark;
+        columns.forEach(column -> column.seen = 0);
+    }
+
+    /** @param lookAhead casts the batch's numbers for what they show; it runs only if a value is in doubt */
+    void beginBatch(Runnable lookAhead) {
+        this.lookAhead = lookAhead;
+    }
+
+    Column column(@Nullable DecimalMark stated) {
+        Column column = new Column(stated);
+        columns.add(column);
+        return column;
+    }
+
+    final class Column {
+        private final @Nullable DecimalMark stated;
+        private int seen;
+
+        private Column(@Nullable DecimalMark stated) {
+            this.stated = stated;
+        }
+
+        /** Notes a number that can be read with this mark only, and tells whether it may be. */
+        boolean admits(DecimalMark mark) {
+            if (stated != null) {
+                return mark == stated;
+            }
+            seen |= mark == DecimalMark.POINT ? POINT : COMMA;
+            return eitherMark || mark == DecimalMark.POINT;
+        }
+
+        boolean isStated() {
+            return stated != null;
+        }
+
+        /** The mark of a number that can be read with either, or null if nothing tells. */
+        @Nullable
+        DecimalMark settle() {
+            if (stated != null) {
+                return stated;
+            }
+            Runnable pending = lookAhead;
+            if (pending != null && (eitherMark || (seen & POINT) == 0)) {
+                lookAhead = null;
+                pending.run();
+            }
+            if (!eitherMark) {
+                return seen == COMMA ? null : DecimalMark.POINT;
+            }
+            int shown = seen != 0 ? seen : seenInAnyColumn();
+            if (shown == POINT) {
+                return DecimalMark.POINT;
+            }
+            return shown == COMMA ? DecimalMark.COMMA : null;
+        }
+    }
+
+    private int seenInAnyColumn() {
+        int seen = 0;
+        for (Column column : columns) {
+            seen |= column.seen;
+        }
+        return seen;
+    }
+}

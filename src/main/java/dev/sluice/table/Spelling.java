@@ -1,0 +1,40 @@
+package dev.sluice.table;
+
+import dev.sluice.record.Type;
+import dev.sluice.record.Unreadable;
+import java.time.ZoneId;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a field's values are written.
+ *
+ * @param decimalMark the one that the table file states, if it does
+ */
+record Spelling(
+        ZoneId zone,
+        List<TimeFormat> formats,
+        boolean base64,
+        @Nullable DecimalMark decimalMark,
+        boolean rounds) {
+
+    static Spelling plain(ZoneId zone) {
+        return new Spelling(zone, List.of(), false, DecimalMark.POINT, false);
+    }
+
+    Cast castTo(Type type) {
+        return castTo(type, new MarkEvidence());
+    }
+
+    Cast castTo(Type type, MarkEvidence evidence) {
+        return switch (type.kind()) {
+            case INT, BIGINT, DECIMAL, DOUBLE -> new NumberCast(type, rounds, evidence.column(decimalMark));
+            case DATE, TIMESTAMP, DATETIME, TIME -> new TimeCast(type.kind(), this);
+            case TEXT -> PlainCasts::text;
+            case BOOLEAN -> PlainCasts::truth;
+            case JSON -> new JsonValues()::cast;
+            case BINARY -> base64 ? PlainCasts::base64 : PlainCasts::hex;
+            case ANY -> value -> value instanceof Unreadable ? PlainCasts.refuse(value, "a value") : value;
+        };
+    }
+}
