@@ -186,6 +186,29 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+        <excludes>
+          <exclude>sluice/version.txt</exclude>
+        </excludes>
+      </resource>
+      <resource>
+        <directory>src/main/resources</directory>
+        <filtering>true</filtering>
+        <includes>
+          <include>sluice/version.txt</include>
+        </includes>
+      </resource>
+      <resource>
+        <!-- The example project, which the demo carries with it. -->
+        <directory>.</directory>
+        <targetPath>sluice/demo</targetPath>
+        <includes>
+          <include>routes/**</include>
+        </includes>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <groupId>io.quarkus</groupId>

@@ -16,6 +16,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.StreamSupport;
+import org.eclipse.microprofile.config.spi.ConfigSource;
 
 /** A project's {@code application.properties}, under the environment and system properties, as Quarkus reads it. */
 public final class Settings {
@@ -23,6 +24,8 @@ public final class Settings {
 
     /** With a separator before it, which keeps out the shell's PWD. */
     private static final Pattern SECRET_NAME = Pattern.compile("(?i)[._-].*" + Secrets.NAME + "$");
+
+    private static final int FILE_ORDINAL = 260;
 
     private final SmallRyeConfig config;
 
@@ -33,12 +36,19 @@ public final class Settings {
         Path file = folder.resolve(FILE);
         try {
             if (Files.exists(file)) {
-                builder.withSources(new PropertiesConfigSource(file.toUri().toURL(), 260));
+                builder.withSources(new PropertiesConfigSource(file.toUri().toURL(), FILE_ORDINAL));
             }
         } catch (IOException e) {
             throw new Mistake("cannot read " + file + ": " + e.getMessage(), e);
         }
         config = builder.build();
+    }
+
+    /** The file alone, if there is one. */
+    public Optional<ConfigSource> file() {
+        return StreamSupport.stream(config.getConfigSources().spliterator(), false)
+                .filter(source -> source.getOrdinal() == FILE_ORDINAL)
+                .findFirst();
     }
 
     /** The value of the option whose name is the whole key, else its default. */

@@ -1,0 +1,5 @@
+key: [product_id]
+fields:
+  product_id: {type: bigint, required: true}
+  name:       {type: text}
+  category:   {type: text, required: true}

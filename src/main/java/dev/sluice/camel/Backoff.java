@@ -1,0 +1,26 @@
+package dev.sluice.camel;
+
+import java.time.Duration;
+import org.apache.commons.lang3.ObjectUtils;
+
+/** The pause after a failure that may pass: a second at first, doubling to a minute. */
+final class Backoff {
+    private static final Duration FIRST = Duration.ofSeconds(1);
+    private static final Duration LONGEST = Duration.ofMinutes(1);
+
+    private Duration pause = Duration.ZERO;
+    private long since;
+
+    void begin() {
+        pause = pause.isZero() ? FIRST : ObjectUtils.min(pause.multipliedBy(2), LONGEST);
+        since = System.nanoTime();
+    }
+
+    void reset() {
+        pause = Duration.ZERO;
+    }
+
+    boolean isOver() {
+        return pause.isZero() || System.nanoTime() - since >= pause.toNanos();
+    }
+}

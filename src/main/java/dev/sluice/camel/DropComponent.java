@@ -1,0 +1,35 @@
+package dev.sluice.camel;
+
+import java.io.File;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.camel.component.file.FileComponent;
+import org.apache.camel.component.file.FileEndpointConfigurer;
+import org.apache.camel.component.file.GenericFileEndpoint;
+import org.apache.camel.spi.PropertyConfigurer;
+
+/** Camel's {@code file:} component, with folders that start at the project and a consumer that loses nothing. */
+final class DropComponent extends FileComponent {
+    private final Routes routes;
+    private final PropertyConfigurer options = new FileEndpointConfigurer();
+
+    DropComponent(Routes routes) {
+        this.routes = routes;
+    }
+
+    @Override
+    public PropertyConfigurer getEndpointPropertyConfigurer() {
+        return options;
+    }
+
+    @Override
+    protected GenericFileEndpoint<File> buildFileEndpoint(String uri, String remaining, Map<String, Object> parameters)
+            throws Exception {
+        Path folder = routes.project().folder().resolve(remaining).normalize();
+        GenericFileEndpoint<File> stock = super.buildFileEndpoint(uri, folder.toString(), parameters);
+        DropEndpoint endpoint = new DropEndpoint(uri, this, routes);
+        endpoint.setFile(folder.toFile());
+        endpoint.setConfiguration(stock.getConfiguration());
+        return endpoint;
+    }
+}

@@ -1,0 +1,70 @@
+package dev.sluice.camel;
+
+import dev.sluice.project.Project;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Endpoint;
+import org.apache.camel.Exchange;
+import org.apache.camel.ProducerTemplate;
+import org.apache.camel.impl.engine.DefaultProducerTemplate;
+import org.apache.camel.support.DefaultComponent;
+import org.apache.camel.util.function.Suppliers;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code etl:} component. */
+final class EtlComponent extends DefaultComponent {
+    private final Project project;
+    private final ProducerTemplate template;
+
+    EtlComponent(CamelContext context, Project project) {
+        super(context);
+        this.project = project;
+        this.template = new DefaultProducerTemplate(context);
+    }
+
+    Project project() {
+        return project;
+    }
+
+    /** Sends a record to an endpoint, and returns the body of the answer. */
+    Function<Map<String, Object>, Object> caller(String uri) {
+        Supplier<Endpoint> endpoint = Suppliers.memorize(() -> getCamelContext().getEndpoint(uri));
+        return record -> {
+            Exchange answer =
+                    template.request(endpoint.get(), call -> call.getMessage().setBody(record));
+            if (answer.getException() != null) {
+                throw ExceptionUtils.asRuntimeException(answer.getException());
+            }
+            return answer.getMessage().getBody();
+        };
+    }
+
+    @Override
+    public boolean useRawUri() {
+        return true;
+    }
+
+    @Override
+    public Endpoint createEndpoint(String uri, @Nullable Map<String, Object> properties) {
+        EtlUri parts = EtlUri.parse(uri);
+        return new EtlEndpoint(uri, this, parts.toString(), StepKind.actionOf(parts, this));
+    }
+
+    @Override
+    protected Endpoint createEndpoint(String uri, String remaining, Map<String, Object> parameters) {
+        return createEndpoint(uri, parameters);
+    }
+
+    @Override
+    protected void doStart() {
+        template.start();
+    }
+
+    @Override
+    protected void doStop() {
+        template.stop();
+    }
+}

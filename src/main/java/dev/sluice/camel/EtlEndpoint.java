@@ -1,0 +1,85 @@
+package dev.sluice.camel;
+
+import dev.sluice.delivery.RunSummary;
+import dev.sluice.delivery.Sink;
+import dev.sluice.delivery.Source;
+import dev.sluice.fault.Fault;
+import dev.sluice.fault.Mistake;
+import dev.sluice.project.Project;
+import java.util.List;
+import org.apache.camel.Exchange;
+import org.apache.camel.Message;
+import org.apache.camel.Processor;
+import org.apache.camel.Producer;
+import org.apache.camel.support.DefaultEndpoint;
+import org.apache.camel.support.DefaultProducer;
+
+/** One step of a route. It holds nothing of any delivery. */
+final class EtlEndpoint extends DefaultEndpoint {
+    private final Project project;
+    private final String name;
+    private final Action action;
+
+    EtlEndpoint(String uri, EtlComponent component, String name, Action action) {
+        super(uri, component);
+        this.project = component.project();
+        this.name = name;
+        this.action = action;
+    }
+
+    /** Camel shares endpoints whose URIs are equal once decoded, and would take {@code +} for a space. */
+    @Override
+    public boolean isSingleton() {
+        return false;
+    }
+
+    @Override
+    public boolean isSingletonProducer() {
+        return true;
+    }
+
+    @Override
+    public Producer createProducer() {
+        return new DefaultProducer(this) {
+            @Override
+            public void process(Exchange exchange) {
+                exchange.getMessage().setBody(apply(exchange.getMessage(), Ticket.of(exchange, project)));
+            }
+        };
+    }
+
+    @Override
+    public org.apache.camel.Consumer createConsumer(Processor processor) {
+        throw new Mistake(name + " is a step, so it cannot follow \"from\"; begin with a source such as file:FOLDER");
+    }
+
+    private Object apply(Message message, Ticket ticket) {
+        Object body = message.getBody();
+        if (action instanceof Action.Begin begin) {
+            if (body instanceof OpenDelivery) {
+                throw new Mistake(name + " comes while the " + body + " are not loaded yet");
+            }
+            Source source = begin.source().apply(message);
+            ticket.begin(source, body);
+            return new OpenDelivery(source, List.of());
+        }
+        if (!(body instanceof OpenDelivery delivery)) {
+            throw new Mistake(name + " has no records to work on; it belongs after etl:read, with no step between"
+                    + " that replaces the body");
+        }
+        return action instanceof Action.Add add
+                ? delivery.with(add.step())
+                : end(delivery, ((Action.End) action).sink(), ticket);
+    }
+
+    private RunSummary end(OpenDelivery delivery, Sink sink, Ticket ticket) {
+        ticket.take(delivery.source());
+        RunSummary summary = delivery.plan().run(project, sink, ticket.request());
+        ticket.end(delivery.source(), summary);
+        Fault fault = summary.fault();
+        if (fault != null) {
+            throw fault;
+        }
+        return summary;
+    }
+}

@@ -1,0 +1,32 @@
+package dev.sluice.camel;
+
+import dev.sluice.delivery.Step;
+import dev.sluice.fault.Mistake;
+import java.util.List;
+import java.util.Set;
+import org.apache.camel.model.RouteDefinition;
+
+/**
+ * What is known of a route before it runs, with the routes that it calls.
+ *
+ * @param delivers whether some path through it begins a delivery
+ * @param steps the steps on all its paths
+ * @param addresses the endpoints that it sends to, other than steps
+ * @param computesEndpoints whether it may send to others as well
+ */
+record EtlRoute(
+        RouteDefinition definition,
+        Address from,
+        boolean delivers,
+        List<Step> steps,
+        Set<Address> addresses,
+        boolean computesEndpoints,
+        List<Mistake> mistakes) {
+    String id() {
+        return definition.getRouteId();
+    }
+
+    boolean sendsTo(EtlRoute other) {
+        return addresses.stream().anyMatch(address -> address.target().equals(other.from.target()));
+    }
+}

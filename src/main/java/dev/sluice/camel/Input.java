@@ -1,0 +1,49 @@
+package dev.sluice.camel;
+
+import dev.sluice.delivery.RunSummary;
+import dev.sluice.delivery.Source;
+import dev.sluice.fault.Mistake;
+import dev.sluice.format.Reading;
+import dev.sluice.source.FilePayload;
+import dev.sluice.source.FileSource;
+import dev.sluice.source.MessageSource;
+import java.io.File;
+import java.io.InputStream;
+import java.nio.file.Path;
+import org.apache.camel.Exchange;
+import org.apache.camel.Message;
+import org.apache.camel.StreamCache;
+import org.apache.camel.WrappedFile;
+
+/** What {@code etl:read} reads. A consumer with a source of its own makes one of these the body. */
+@FunctionalInterface
+interface Input {
+    /** A source that is {@link AutoCloseable} is closed when its exchange is done. */
+    Source source(Reading reading);
+
+    static Input of(Message message) {
+        Object body = message.getBody();
+        Object content = body instanceof WrappedFile<?> wrapped && wrapped.getFile() instanceof File file ? file : body;
+        if (content instanceof Input input) {
+            return input;
+        }
+        if (content instanceof File file) {
+            return of(file.toPath());
+        }
+        if (content instanceof Path file) {
+            return of(file);
+        }
+        if (content == null || content instanceof RunSummary) {
+            throw new Mistake("etl:read has nothing to read here; give the route a file with --file, or set a body"
+                    + " before this step");
+        }
+        String route = message.getExchange().getFromRouteId();
+        String name = message.getHeader(Exchange.FILE_NAME, route == null ? "message" : route, String.class);
+        Object records = content instanceof StreamCache ? message.getBody(InputStream.class) : content;
+        return reading -> new MessageSource(name, records, reading);
+    }
+
+    private static Input of(Path file) {
+        return reading -> new FileSource(new FilePayload(file), reading);
+    }
+}

@@ -1,0 +1,29 @@
+package dev.sluice.camel;
+
+import dev.sluice.delivery.Plan;
+import dev.sluice.delivery.Source;
+import dev.sluice.delivery.Step;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The body of an exchange between the step that begins a delivery and the one that ends it. It cannot change, and each
+ * attempt makes a new plan from it, so Camel's redelivery neither adds a step twice nor goes on with half a source.
+ */
+record OpenDelivery(Source source, List<Step> steps) {
+    OpenDelivery with(Step step) {
+        return new OpenDelivery(
+                source, Stream.concat(steps.stream(), Stream.of(step)).toList());
+    }
+
+    Plan plan() {
+        Plan plan = new Plan(source);
+        steps.forEach(plan::add);
+        return plan;
+    }
+
+    @Override
+    public String toString() {
+        return "records of " + source.name();
+    }
+}

@@ -1,0 +1,116 @@
+package dev.sluice.camel;
+
+import dev.sluice.fault.Mistake;
+import dev.sluice.option.Suggestion;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.camel.CamelContext;
+import org.apache.camel.model.RouteDefinition;
+
+/** A project's routes, read and checked, but not built. */
+final class RouteCatalog {
+    private final CamelContext context;
+    private final Map<String, EtlRoute> routes = new TreeMap<>();
+    private final List<Mistake> sharedMistakes = new ArrayList<>();
+
+    RouteCatalog(EtlComponent etl) {
+        context = etl.getCamelContext();
+        RouteFiles files = new RouteFiles(context, etl.project().folder());
+        sharedMistakes.addAll(etl.project().tables().mistakes());
+        sharedMistakes.addAll(files.mistakes());
+        Map<String, RouteDefinition> consumers = new TreeMap<>();
+        Map<RouteDefinition, Address> starts = new LinkedHashMap<>();
+        for (RouteDefinition route : files.routes().values()) {
+            String place = RouteFiles.placeOf(route.getInput());
+            try {
+                Address from = Address.of(context, route.getEndpointUrl(), place);
+                starts.put(route, from);
+                if (from.isInternal()) {
+                    consumers.put(from.target(), route);
+                }
+            } catch (Mistake mistake) {
+                Address from = new Address("", place);
+                routes.put(
+                        route.getRouteId(),
+                        new EtlRoute(route, from, false, List.of(), Set.of(), false, List.of(mistake)));
+            }
+        }
+        starts.forEach((route, from) -> add(new RouteWalk(etl, consumers).walk(route, from, false)));
+        // A route that others call may begin or end in the middle of a delivery; their walks cover it.
+        for (EtlRoute route : List.copyOf(routes.values())) {
+            if (!route.mistakes().isEmpty() && isCalled(route)) {
+                add(new RouteWalk(etl, consumers).walk(route.definition(), route.from(), true));
+            }
+        }
+    }
+
+    Collection<EtlRoute> all() {
+        return routes.values();
+    }
+
+    EtlRoute get(String id) {
+        EtlRoute route = routes.get(id);
+        if (route != null) {
+            return route;
+        }
+        throw routes.isEmpty()
+                ? new Mistake("there is no route \"%s\", nor any other; routes are read from routes/*.camel.yaml"
+                        .formatted(id))
+                : Suggestion.unknown("route", id, routes.keySet());
+    }
+
+    /** Mistakes in table files, and in route files as a whole: any route may depend on those. */
+    List<Mistake> sharedMistakes() {
+        return sharedMistakes;
+    }
+
+    /** The route, and those that it may send to. An error handler may send to any that loads nothing. */
+    List<EtlRoute> neededBy(EtlRoute route) {
+        Set<String> needed = new HashSet<>(Set.of(route.id()));
+        Predicate<EtlRoute> isNeeded = other -> needed.contains(other.id());
+        boolean hasGrown = true;
+        while (hasGrown) {
+            List<EtlRoute> callers = all().stream().filter(isNeeded).toList();
+            hasGrown = needed.addAll(all().stream()
+                    .filter(other -> other.from().isInternal())
+                    .filter(other -> (!other.delivers() && other.mistakes().isEmpty())
+                            || callers.stream().anyMatch(caller -> caller.computesEndpoints() || caller.sendsTo(other)))
+                    .map(EtlRoute::id)
+                    .toList());
+        }
+        return all().stream().filter(isNeeded).toList();
+    }
+
+    /** The route's own mistakes, and those in the stock endpoints that it names. */
+    List<Mistake> mistakesOf(EtlRoute route) {
+        List<Mistake> mistakes = new ArrayList<>(route.mistakes());
+        Stream.concat(Stream.of(route.from()), route.addresses().stream())
+                .filter(address -> !address.uri().isEmpty())
+                .forEach(address -> {
+                    try {
+                        address.resolve(context);
+                    } catch (Mistake mistake) {
+                        mistakes.add(mistake);
+                    }
+                });
+        return mistakes;
+    }
+
+    private boolean isCalled(EtlRoute route) {
+        return route.from().isInternal()
+                && all().stream()
+                        .anyMatch(other -> other.sendsTo(route) || (other.computesEndpoints() && !route.delivers()));
+    }
+
+    private void add(EtlRoute route) {
+        routes.put(route.id(), route);
+    }
+}

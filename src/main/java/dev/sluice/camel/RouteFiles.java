@@ -1,0 +1,82 @@
+package dev.sluice.camel;
+
+import dev.sluice.fault.Mistake;
+import dev.sluice.option.YamlFiles;
+import dev.sluice.option.YamlNode;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.camel.CamelContext;
+import org.apache.camel.LineNumberAware;
+import org.apache.camel.builder.RouteConfigurationBuilder;
+import org.apache.camel.model.RouteDefinition;
+
+/** The routes in a project's {@code *.camel.yaml} files, as Camel's definitions. None is added to the context. */
+final class RouteFiles {
+    private static final Pattern FILE_NAME = Pattern.compile("(.+)\\.camel\\.ya?ml");
+
+    private final Map<String, RouteDefinition> routes = new LinkedHashMap<>();
+    private final List<Mistake> mistakes = new ArrayList<>();
+
+    RouteFiles(CamelContext context, Path project) {
+        RouteYaml yaml = new RouteYaml(context);
+        Map<YamlNode, RouteConfigurationBuilder> builders = new LinkedHashMap<>();
+        // Any file's route configurations apply to the routes of all, so they come first.
+        for (Path file : YamlFiles.under(project, FILE_NAME)) {
+            try {
+                YamlNode root = YamlNode.read(project, file);
+                if (!root.isNull()) {
+                    builders.put(root, yaml.builder(root, file));
+                }
+            } catch (Mistake mistake) {
+                mistakes.add(mistake);
+            }
+        }
+        builders.forEach((root, builder) -> {
+            try {
+                add(root, yaml.routes(root, builder));
+            } catch (Mistake mistake) {
+                mistakes.add(mistake);
+            }
+        });
+    }
+
+    static String placeOf(LineNumberAware node) {
+        return node.getLocation() + ":" + node.getLineNumber();
+    }
+
+    Map<String, RouteDefinition> routes() {
+        return routes;
+    }
+
+    List<Mistake> mistakes() {
+        return mistakes;
+    }
+
+    private void add(YamlNode root, List<RouteDefinition> definitions) {
+        for (RouteDefinition route : definitions) {
+            if (route.getInput() == null) {
+                throw new Mistake("a route needs \"from\"").at(placeOf(route));
+            }
+            // Positions are stored under the id, so it must not depend on the order of routes.
+            if (!route.hasCustomIdAssigned()) {
+                if (definitions.size() > 1) {
+                    throw new Mistake("give this route an id; only a route that is alone in its file is named after it")
+                            .at(placeOf(route.getInput()));
+                }
+                route.routeId(FILE_NAME
+                        .matcher(Path.of(root.file()).getFileName().toString())
+                        .replaceFirst("$1"));
+            }
+            RouteDefinition earlier = routes.putIfAbsent(route.getRouteId(), route);
+            if (earlier != null) {
+                mistakes.add(new Mistake("the route id \"%s\" is taken by %s; choose another"
+                                .formatted(route.getRouteId(), placeOf(earlier.getInput())))
+                        .at(placeOf(route.getInput())));
+            }
+        }
+    }
+}

@@ -1,0 +1,236 @@
+package dev.sluice.camel;
+
+import dev.sluice.delivery.Outline;
+import dev.sluice.delivery.Step;
+import dev.sluice.fault.Mistake;
+import dev.sluice.option.Suggestion;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.camel.model.CatchDefinition;
+import org.apache.camel.model.ChoiceDefinition;
+import org.apache.camel.model.LoadBalanceDefinition;
+import org.apache.camel.model.MulticastDefinition;
+import org.apache.camel.model.ProcessorDefinition;
+import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.model.StopDefinition;
+import org.apache.camel.model.ThrowExceptionDefinition;
+import org.apache.camel.model.ToDefinition;
+import org.apache.camel.model.WireTapDefinition;
+
+/** Follows every path through a route and the {@code direct:} routes that it calls, and finds what cannot work. */
+final class RouteWalk {
+    private static final Set<Flow> UNKNOWN = Set.of(new Flow.Unknown());
+
+    /** Each of these sends a message on more than once, or a copy of it. */
+    private static final Set<String> FORKS = Set.of("multicast", "split", "loop", "wireTap", "aggregate");
+
+    /** Each of these replaces the body, or may not pass the message on. */
+    private static final Set<String> SPOILERS = Set.of("""
+            setBody transform transformDataType convertBodyTo marshal unmarshal enrich pollEnrich poll recipientList
+            resequence sample sort stop""".split("\\s+"));
+
+    private static final Set<String> COMPUTED =
+            Set.of("toD", "recipientList", "routingSlip", "dynamicRouter", "enrich");
+    private static final Set<String> OPTIONAL = Set.of("filter", "idempotentConsumer");
+    private static final Set<String> ONLOOKERS = Set.of("log", "bean", "mock");
+
+    private final EtlComponent etl;
+    private final Map<String, RouteDefinition> consumers;
+    private final Deque<RouteDefinition> callers = new ArrayDeque<>();
+    private final Map<String, Mistake> mistakes = new LinkedHashMap<>();
+    private final Set<Address> addresses = new LinkedHashSet<>();
+    private final List<Step> steps = new ArrayList<>();
+    private int deliveries;
+    private boolean computesEndpoints;
+
+    /** The consumers are the routes that others can send to, by {@link Address#target} */
+    RouteWalk(EtlComponent etl, Map<String, RouteDefinition> consumers) {
+        this.etl = etl;
+        this.consumers = consumers;
+    }
+
+    /** A route that is called may be handed an open delivery */
+    EtlRoute walk(RouteDefinition route, Address from, boolean isCalled) {
+        Set<Flow> end = call(route, isCalled ? UNKNOWN : Set.of(new Flow.Idle(false)));
+        requireEnded(end);
+        return new EtlRoute(
+                route, from, deliveries > 0, steps, addresses, computesEndpoints, List.copyOf(mistakes.values()));
+    }
+
+    private Set<Flow> call(RouteDefinition route, Set<Flow> flows) {
+        if (callers.contains(route)) {
+            return UNKNOWN;
+        }
+        callers.push(route);
+        Set<Flow> after = inTurn(route.getOutputs(), flows);
+        callers.pop();
+        return after;
+    }
+
+    private Set<Flow> inTurn(List<ProcessorDefinition<?>> nodes, Set<Flow> before) {
+        Set<Flow> flows = before;
+        for (ProcessorDefinition<?> node : nodes) {
+            try {
+                flows = Boolean.parseBoolean(node.getDisabled()) ? flows : visit(node, flows);
+            } catch (Mistake mistake) {
+                note(mistake.at(RouteFiles.placeOf(node)));
+                flows = UNKNOWN;
+            }
+        }
+        return flows;
+    }
+
+    private Set<Flow> visit(ProcessorDefinition<?> node, Set<Flow> flows) {
+        String name = node.getShortName();
+        computesEndpoints |= COMPUTED.contains(name);
+        if (FORKS.contains(name) || SPOILERS.contains(name)) {
+            refuseIfOpen(name, flows);
+        }
+        if (node instanceof ToDefinition to) {
+            return send(Address.of(etl.getCamelContext(), to.getEndpointUri(), RouteFiles.placeOf(to)), flows);
+        }
+        if (node instanceof WireTapDefinition<?> tap) {
+            return tap(tap, flows);
+        }
+        if (node instanceof ChoiceDefinition choice) {
+            Set<Flow> after = new LinkedHashSet<>();
+            choice.getWhenClauses().forEach(when -> after.addAll(inTurn(when.getOutputs(), flows)));
+            after.addAll(
+                    choice.getOtherwise() == null
+                            ? flows
+                            : inTurn(choice.getOtherwise().getOutputs(), flows));
+            return after;
+        }
+        if (node.isAbstract() || node instanceof CatchDefinition) {
+            inTurn(node.getOutputs(), UNKNOWN);
+            return flows;
+        }
+        if (node instanceof MulticastDefinition || node instanceof LoadBalanceDefinition) {
+            int before = deliveries;
+            for (ProcessorDefinition<?> branch : node.getOutputs()) {
+                boolean hasRead = deliveries > before;
+                int earlier = deliveries;
+                requireEnded(inTurn(List.of(branch), flows));
+                if (hasRead && deliveries > earlier && node instanceof MulticastDefinition) {
+                    throw new Mistake(Ticket.READ_TWICE);
+                }
+            }
+            return UNKNOWN;
+        }
+        if (node instanceof ThrowExceptionDefinition || node instanceof StopDefinition) {
+            return Set.of();
+        }
+        Set<Flow> after = new LinkedHashSet<>(inTurn(node.getOutputs(), flows));
+        if (FORKS.contains(name)) {
+            requireEnded(after);
+            return flows;
+        }
+        if (OPTIONAL.contains(name)) {
+            after.addAll(flows);
+        }
+        return COMPUTED.contains(name) ? UNKNOWN : after;
+    }
+
+    private Set<Flow> tap(WireTapDefinition<?> tap, Set<Flow> flows) {
+        int before = deliveries;
+        if (!tap.getUri().contains("${")) {
+            send(Address.of(etl.getCamelContext(), tap.getUri(), RouteFiles.placeOf(tap)), flows);
+        }
+        if (deliveries > before) {
+            throw new Mistake("wireTap does not wait, so the input could be gone before it is loaded; use \"to\"");
+        }
+        return flows;
+    }
+
+    private Set<Flow> send(Address address, Set<Flow> flows) {
+        if (EtlUri.matches(address.uri())) {
+            EtlUri uri = EtlUri.parse(address.uri());
+            Action action = StepKind.actionOf(uri, etl);
+            uri.options().values().stream()
+                    .map(value -> new Address(value, address.place()))
+                    .filter(Address::isInternal)
+                    .forEach(this::reach);
+            if (action instanceof Action.Add add) {
+                steps.add(add.step());
+            }
+            deliveries += action instanceof Action.Begin ? 1 : 0;
+            Set<Flow> after = new LinkedHashSet<>();
+            flows.forEach(flow -> after.add(apply(action, uri, address.place(), flow)));
+            return after;
+        }
+        Optional<RouteDefinition> callee = reach(address);
+        if (!address.scheme().equals("direct") && !ONLOOKERS.contains(address.scheme())) {
+            refuseIfOpen(address.scheme() + ":", flows);
+        }
+        return callee.map(route -> call(route, flows)).orElse(flows);
+    }
+
+    private Optional<RouteDefinition> reach(Address address) {
+        addresses.add(address);
+        if (address.isInternal() && !consumers.containsKey(address.target())) {
+            throw new Mistake("no route begins at \"%s\"; %s"
+                    .formatted(address.target(), Suggestion.hint(address.target(), consumers.keySet())));
+        }
+        return Optional.ofNullable(consumers.get(address.target()));
+    }
+
+    private Flow apply(Action action, EtlUri uri, String place, Flow flow) {
+        if (action instanceof Action.Begin) {
+            if (flow instanceof Flow.Open open) {
+                throw new Mistake("%s comes before the records from %s are loaded".formatted(uri, open.place()));
+            }
+            return new Flow.Open(place, List.of());
+        }
+        if (flow instanceof Flow.Idle idle) {
+            throw new Mistake(
+                    idle.hasEnded()
+                            ? uri + " comes after the step that ends the delivery; a route loads its records once, last"
+                            : uri + " has no records to work on; put etl:read before it");
+        }
+        if (!(flow instanceof Flow.Open open)) {
+            return flow;
+        }
+        if (action instanceof Action.Add add) {
+            Flow.Open longer = open.with(new Flow.Placed(add.step(), place));
+            outline(longer);
+            return longer;
+        }
+        ((Action.End) action).sink().check(outline(open));
+        return new Flow.Idle(true);
+    }
+
+    private Outline outline(Flow.Open flow) {
+        Outline outline = new Outline(etl.project().tables());
+        flow.steps().forEach(placed -> outline.add(placed.step()));
+        return outline;
+    }
+
+    private static void refuseIfOpen(String name, Set<Flow> flows) {
+        if (flows.stream().anyMatch(Flow.Open.class::isInstance)) {
+            throw new Mistake(name + " cannot stand between etl:read and etl:load, where it would lose the records or"
+                    + " load them twice; move it before or after them, or use etl:each for work on single records");
+        }
+    }
+
+    private void requireEnded(Set<Flow> flows) {
+        for (Flow flow : flows) {
+            if (flow instanceof Flow.Open open) {
+                String advice = flows.size() == 1
+                        ? "are never loaded; end with etl:load:TABLE"
+                        : "are not loaded on every path; end each branch with etl:load:TABLE, or choose before etl:read";
+                note(new Mistake("the records read here " + advice).at(open.place()));
+            }
+        }
+    }
+
+    private void note(Mistake mistake) {
+        mistakes.putIfAbsent(mistake.getMessage(), mistake);
+    }
+}

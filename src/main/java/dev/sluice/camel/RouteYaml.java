@@ -1,0 +1,111 @@
+package dev.sluice.camel;
+
+import dev.sluice.fault.Mistake;
+import dev.sluice.option.Suggestion;
+import dev.sluice.option.YamlNode;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.camel.CamelContext;
+import org.apache.camel.builder.RouteBuilder;
+import org.apache.camel.builder.RouteConfigurationBuilder;
+import org.apache.camel.dsl.yaml.YamlRoutesBuilderLoader;
+import org.apache.camel.dsl.yaml.common.YamlDeserializationContext;
+import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.spi.Resource;
+import org.apache.camel.support.ResourceHelper;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.nodes.Node;
+
+/** Camel's reader of YAML routes, with its complaints put as mistakes. */
+final class RouteYaml extends YamlRoutesBuilderLoader {
+    private static final Pattern UNKNOWN_KEY = Pattern.compile("(?:Unsupported field|Unknown node id): (.*)");
+    private static final List<String> COMMON_KEYS = List.of("""
+            route from uri parameters steps id description autoStartup to toD log message loggingLevel setHeader
+            setBody setProperty setVariable removeHeader name constant simple header expression choice when otherwise
+            filter doTry doCatch doFinally exception onException handled continued redeliveryPolicy
+            maximumRedeliveries redeliveryDelay errorHandler deadLetterChannel deadLetterUri onCompletion bean beans
+            method ref type split multicast wireTap delay throttle stop throwException idempotentConsumer marshal
+            unmarshal convertBodyTo routeConfiguration""".split("\\s+"));
+
+    RouteYaml(CamelContext context) {
+        setCamelContext(context);
+    }
+
+    /** Reads the file, and adds its route configurations to the context. */
+    RouteConfigurationBuilder builder(YamlNode root, Path file) {
+        if (!root.isList()) {
+            throw root.mistake("a route file is a list; begin each route with \"- route:\"");
+        }
+        try {
+            Resource resource = ResourceHelper.fromBytes(root.file(), Files.readAllBytes(file));
+            RouteConfigurationBuilder builder = (RouteConfigurationBuilder) doLoadRouteBuilder(resource);
+            builder.setResource(resource);
+            builder.addRouteConfigurationsToCamelContext(getCamelContext());
+            return builder;
+        } catch (Exception e) {
+            throw explain(root, e);
+        }
+    }
+
+    List<RouteDefinition> routes(YamlNode root, RouteConfigurationBuilder builder) {
+        try {
+            builder.prepareModel(getCamelContext());
+        } catch (Exception e) {
+            throw explain(root, e);
+        }
+        if (!builder.getTemplatedRouteCollection().getTemplatedRoutes().isEmpty()) {
+            throw root.mistake("templatedRoute is not supported; share steps through a direct: route");
+        }
+        return builder.getRouteCollection().getRoutes();
+    }
+
+    @Override
+    protected RouteBuilder builder(YamlDeserializationContext context, Node root) {
+        EtlParameters.fold(root);
+        return super.builder(context, root);
+    }
+
+    private static Mistake explain(YamlNode root, Exception thrown) {
+        MarkedYamlEngineException nearest = null;
+        for (Throwable cause : ExceptionUtils.getThrowableList(thrown)) {
+            if (cause instanceof MarkedYamlEngineException marked
+                    && marked.getProblemMark().isPresent()) {
+                nearest = marked;
+            }
+        }
+        if (nearest == null) {
+            return Faults.mistake(thrown).at(root.place());
+        }
+        String place =
+                root.file() + ":" + (nearest.getProblemMark().orElseThrow().getLine() + 1);
+        Matcher unknown = UNKNOWN_KEY.matcher(nearest.getProblem());
+        if (!unknown.matches()) {
+            return (nearest.getCause() == null ? new Mistake(nearest.getProblem()) : Faults.mistake(nearest)).at(place);
+        }
+        String key = unknown.group(1);
+        String hint = COMMON_KEYS.contains(key)
+                ? "it does not belong here, so check its indentation"
+                : Suggestion.nearest(key, COMMON_KEYS)
+                        .map("did you mean \"%s\"?"::formatted)
+                        .orElse("Camel's YAML has no such key here");
+        return new Mistake("unknown key \"%s\"; %s".formatted(key, hint))
+                .at(placeOfKey(root, key).orElse(place));
+    }
+
+    /** Camel marks the key's value, which may begin on a later line. */
+    private static Optional<String> placeOfKey(YamlNode node, String key) {
+        if (COMMON_KEYS.contains(key) || !(node.isMap() || node.isList())) {
+            return Optional.empty();
+        }
+        if (node.isMap() && node.map().containsKey(key)) {
+            return Optional.of(node.get(key).place());
+        }
+        return (node.isMap() ? node.map().values() : node.list())
+                .stream().flatMap(child -> placeOfKey(child, key).stream()).findFirst();
+    }
+}

@@ -1,0 +1,201 @@
+package dev.sluice.camel;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.fault.Mistake;
+import dev.sluice.fault.Outage;
+import dev.sluice.project.Project;
+import dev.sluice.project.Settings;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Component;
+import org.apache.camel.Exchange;
+import org.apache.camel.Processor;
+import org.apache.camel.Route;
+import org.apache.camel.component.file.FileConsumer;
+import org.apache.camel.model.ModelCamelContext;
+import org.apache.camel.model.errorhandler.DefaultErrorHandlerDefinition;
+import org.apache.camel.spi.PropertiesSource;
+import org.jspecify.annotations.Nullable;
+
+/** A project's routes in a running Camel context: to check, to serve, or to run one of them once. */
+public final class Routes implements AutoCloseable {
+    private static final Set<String> TRIGGERS = Set.of("direct", "seda", "timer", "quartz", "scheduler", "cron");
+    private static final Duration GRACE = Duration.ofSeconds(20);
+
+    private final CamelContext context;
+    private final Project project;
+    private final RouteCatalog catalog;
+    private final List<String> started = new ArrayList<>();
+
+    /** Reads the route files. Nothing starts yet. */
+    public Routes(CamelContext context, Project project) {
+        this.context = context;
+        this.project = project;
+        EtlComponent etl = new EtlComponent(context, project);
+        context.setAutoStartup(false);
+        context.getPropertiesComponent().addPropertiesSource(new Placeholders(project.settings()));
+        context.getShutdownStrategy().setTimeout(GRACE.toSeconds());
+        // Tickets report failures, in a line each.
+        DefaultErrorHandlerDefinition quiet = new DefaultErrorHandlerDefinition();
+        context.getCamelContextExtension().setErrorHandlerFactory(quiet.logExhausted(false));
+        install(EtlUri.SCHEME, etl);
+        SafeEndpoint.COMPONENTS.forEach((scheme, component) -> install(scheme, component.apply(this)));
+        catalog = new RouteCatalog(etl);
+    }
+
+    public List<String> ids() {
+        return catalog.all().stream().map(EtlRoute::id).toList();
+    }
+
+    /** Builds every route without starting it, and throws all mistakes as one. */
+    public void check() {
+        refuse(build(catalog.all()));
+    }
+
+    /** Starts every route, or none if there is a mistake. */
+    public void serve() {
+        check();
+        start(catalog.all().stream().filter(this::startsByItself).toList());
+    }
+
+    /** Starts what {@link #run} needs for one route. The route's own consumer does not start. */
+    public void prepare(String id) {
+        refuse(catalog.sharedMistakes());
+        EtlRoute route = catalog.get(id);
+        if (!route.from().isInternal()) {
+            route.definition().getInput().setUri("direct:sluice-run-" + UUID.nameUUIDFromBytes(id.getBytes(UTF_8)));
+        }
+        List<EtlRoute> needed = catalog.neededBy(route).stream()
+                .filter(other -> context.getRoute(other.id()) == null)
+                .toList();
+        refuse(build(needed));
+        start(needed);
+    }
+
+    /** Runs a route that is served or prepared: on the file if one is given, else on what its source has now. */
+    public void run(Run run, @Nullable Path file) {
+        EtlRoute route = catalog.get(run.request().route());
+        if (!started.contains(route.id())) {
+            throw new Mistake("the route \"%s\" is off in the running service".formatted(route.id()));
+        }
+        Route built = context.getRoute(route.id());
+        Processor entry = built.getConsumer().getProcessor();
+        if (file == null && route.from().resolve(context) instanceof SafeEndpoint endpoint) {
+            try {
+                endpoint.drain(entry, run);
+            } catch (IllegalArgumentException e) {
+                throw Faults.mistake(e).at(route.from().place());
+            } catch (Exception e) {
+                throw Faults.of(e);
+            }
+        } else if (file != null || TRIGGERS.contains(route.from().scheme())) {
+            Exchange exchange = built.getConsumer().createExchange(true);
+            if (file != null) {
+                FileConsumer.asGenericFile(String.valueOf(file.getParent()), file.toFile(), null, false)
+                        .bindToExchange(exchange);
+                exchange.getMessage().setHeader(Exchange.FILE_NAME, String.valueOf(file.getFileName()));
+            }
+            Ticket.send(entry, exchange, run);
+        } else {
+            throw new Mistake(
+                    "a route from %s: has no end to run to; use \"sluice serve\", or give it a file with --file"
+                            .formatted(route.from().scheme()));
+        }
+    }
+
+    /** Stops the routes, those that feed others first. A delivery in flight gets some time, and is then rolled back. */
+    @Override
+    public void close() {
+        boolean wasInterrupted = Thread.interrupted();
+        try {
+            if (!started.isEmpty()) {
+                context.getRouteController().stopAllRoutes();
+            }
+        } catch (Exception e) {
+            throw Faults.of(e);
+        } finally {
+            if (wasInterrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    Project project() {
+        return project;
+    }
+
+    EtlRoute route(String id) {
+        return catalog.get(id);
+    }
+
+    private void install(String scheme, Component component) {
+        if (context.hasComponent(scheme) != null) {
+            context.removeComponent(scheme);
+        }
+        context.addComponent(scheme, component);
+    }
+
+    private List<Mistake> build(Collection<EtlRoute> routes) {
+        List<Mistake> mistakes = new ArrayList<>(catalog.sharedMistakes());
+        for (EtlRoute route : routes) {
+            List<Mistake> own = catalog.mistakesOf(route);
+            mistakes.addAll(own);
+            try {
+                if (own.isEmpty()) {
+
+                    ((ModelCamelContext) context).addRouteDefinition(route.definition());
+                }
+            } catch (Exception e) {
+                mistakes.add(Faults.mistake(e).at(route.from().place()));
+            }
+        }
+        return mistakes;
+    }
+
+    private boolean startsByItself(EtlRoute route) {
+        Route built = context.getRoute(route.id());
+        return built != null && !Boolean.FALSE.equals(built.isAutoStartup());
+    }
+
+    private void start(List<EtlRoute> routes) {
+        Comparator<EtlRoute> calledFirst =
+                Comparator.comparing(route -> !route.from().isInternal());
+        for (EtlRoute route : routes.stream().sorted(calledFirst).toList()) {
+            try {
+                context.getRouteController().startRoute(route.id());
+                started.add(route.id());
+            } catch (Exception e) {
+                throw new Outage(
+                        route.from().place() + ": cannot start: "
+                                + Faults.mistake(e).getMessage(),
+                        e);
+            }
+        }
+    }
+
+    private static void refuse(List<Mistake> mistakes) {
+        if (!mistakes.isEmpty()) {
+            throw Mistake.all(mistakes);
+        }
+    }
+
+    private record Placeholders(Settings settings) implements PropertiesSource {
+        @Override
+        public String getName() {
+            return Settings.FILE;
+        }
+
+        @Override
+        public @Nullable String getProperty(String name) {
+            return settings.find(name).orElse(null);
+        }
+    }
+}

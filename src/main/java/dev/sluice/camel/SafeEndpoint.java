@@ -1,0 +1,22 @@
+package dev.sluice.camel;
+
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.camel.Component;
+import org.apache.camel.Endpoint;
+import org.apache.camel.Processor;
+
+/**
+ * A stock endpoint whose consumer tells its source of an input only by the {@link Ticket}'s verdict. Its Camel consumer
+ * serves; {@link #drain} is {@code sluice run}.
+ */
+interface SafeEndpoint extends Endpoint {
+    /** Makes the component that stands in for a stock one, by scheme. */
+    Map<String, Function<Routes, Component>> COMPONENTS = Map.of("file", DropComponent::new);
+
+    /**
+     * Sends what is there now down the route, and returns. It stops early at an outage or a mistake, and may be called
+     * while the consumer runs.
+     */
+    void drain(Processor route, Run run) throws Exception;
+}

@@ -1,0 +1,55 @@
+package dev.sluice.camel;
+
+import dev.sluice.delivery.Step;
+import dev.sluice.fault.Mistake;
+import dev.sluice.format.Reading;
+import dev.sluice.option.Option;
+import dev.sluice.option.Options;
+import dev.sluice.option.Suggestion;
+import dev.sluice.step.Checksum;
+import dev.sluice.step.Validate;
+import java.util.List;
+
+/**
+ * One kind of {@code etl:} endpoint.
+ *
+ * @param argument what follows the name, such as TABLE; empty where nothing does
+ */
+record StepKind(String name, String argument, List<Option<?>> options, Factory factory) {
+    @FunctionalInterface
+    interface Factory {
+        Action create(String argument, Options options, EtlComponent component);
+    }
+
+    private static final String NONE = "";
+    private static final String TABLE = "TABLE";
+
+    static final List<StepKind> ALL = List.of(
+            new StepKind("read", NONE, Reading.OPTIONS, (none, options, etl) -> read(new Reading(options))),
+            new StepKind("checksum", NONE, Checksum.OPTIONS, (none, options, etl) -> add(new Checksum(options))),
+            new StepKind("validate", TABLE, List.of(), (table, options, etl) -> add(new Validate(table))));
+
+    static Action actionOf(EtlUri uri, EtlComponent component) {
+        StepKind kind = ALL.stream()
+                .filter(known -> known.name.equals(uri.kind()))
+                .findFirst()
+                .orElseThrow(() -> Suggestion.unknown(
+                        "step", uri.kind(), ALL.stream().map(StepKind::name).toList()));
+        if (kind.argument.isEmpty() && !uri.argument().isEmpty()) {
+            throw new Mistake("etl:%1$s takes no name; options follow a question mark, as in etl:%1$s?option=value"
+                    .formatted(kind.name));
+        }
+        if (!kind.argument.isEmpty() && uri.argument().isEmpty()) {
+            throw new Mistake("a name is missing; write etl:%s:%s".formatted(kind.name, kind.argument));
+        }
+        return kind.factory.create(uri.argument(), Options.of(kind.options, uri.options()), component);
+    }
+
+    private static Action read(Reading reading) {
+        return new Action.Begin(message -> Input.of(message).source(reading));
+    }
+
+    private static Action add(Step step) {
+        return new Action.Add(step);
+    }
+}

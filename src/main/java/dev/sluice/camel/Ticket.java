@@ -1,0 +1,201 @@
+package dev.sluice.camel;
+
+import dev.sluice.delivery.RunRequest;
+import dev.sluice.delivery.RunSummary;
+import dev.sluice.delivery.Source;
+import dev.sluice.fault.DeliveryFault;
+import dev.sluice.fault.Fault;
+import dev.sluice.fault.Mistake;
+import dev.sluice.project.Project;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.apache.camel.Exchange;
+import org.apache.camel.ExchangePropertyKey;
+import org.apache.camel.Processor;
+import org.apache.camel.support.ExchangeHelper;
+import org.apache.camel.support.SynchronizationAdapter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Travels with an exchange and its copies, and records its deliveries. A consumer acts on the ticket and not on the
+ * exchange, whose failure a route can hide with {@code handled} or {@code doCatch}.
+ */
+final class Ticket {
+    static final String READ_TWICE =
+            "a route reads its input once, since it has one position; give each table a route of its own";
+
+    private static final String PROPERTY = "SluiceTicket";
+
+    private final Run run;
+    private final List<Entry> entries = new ArrayList<>();
+    private final CompletableFuture<Verdict> verdict = new CompletableFuture<>();
+    private @Nullable Object input;
+
+    /**
+     * How an exchange ended.
+     *
+     * @param isLoaded whether all of the input is in the warehouse, so that its source may forget it
+     * @param fault what went wrong, which may be a step after the commit
+     */
+    record Verdict(boolean isLoaded, @Nullable Fault fault) {}
+
+    private static final class Entry {
+        final Source source;
+        final boolean isWholeInput;
+        boolean isTaken;
+
+        @Nullable
+        RunSummary summary;
+
+        Entry(Source source, boolean isWholeInput) {
+            this.source = source;
+            this.isWholeInput = isWholeInput;
+        }
+
+        boolean isCommitted() {
+            return summary != null && summary.fault() == null;
+        }
+    }
+
+    private Ticket(Run run, Exchange exchange) {
+        this.run = run;
+        exchange.setProperty(PROPERTY, this);
+        exchange.getExchangeExtension().addOnCompletion(new SynchronizationAdapter() {
+            @Override
+            public void onDone(Exchange done) {
+                try {
+                    verdict.complete(close(done));
+                } catch (RuntimeException e) {
+                    verdict.complete(new Verdict(false, Faults.of(e)));
+                }
+            }
+        });
+    }
+
+    /** Sends the exchange down a route, and waits until it is done, on whichever thread. */
+    static Verdict send(Processor route, Exchange exchange, Run run) {
+        Ticket ticket = new Ticket(run, exchange);
+        ticket.input = exchange.getMessage().getBody();
+        try {
+            route.process(exchange);
+            return ticket.verdict.isDone() ? ticket.verdict.join() : ticket.verdict.get();
+        } catch (Exception e) {
+            if (e instanceof InterruptedException) {
+                Thread.currentThread().interrupt();
+            }
+            Fault fault = Faults.of(e);
+            run.listener().failed(fault);
+            return new Verdict(false, fault);
+        }
+    }
+
+    static Optional<Ticket> find(Exchange exchange) {
+        return Optional.ofNullable(exchange.getProperty(PROPERTY, Ticket.class));
+    }
+
+    /** The exchange's ticket; one from a stock consumer gets it now. */
+    static Ticket of(Exchange exchange, Project project) {
+        return find(exchange).filter(ticket -> !ticket.verdict.isDone()).orElseGet(() -> {
+            String route = Objects.requireNonNullElse(exchange.getFromRouteId(), EtlUri.SCHEME);
+            return new Ticket(Run.logged(route, project), exchange);
+        });
+    }
+
+    RunRequest request() {
+        return run.request();
+    }
+
+    synchronized void begin(Source source, @Nullable Object body) {
+        boolean isWholeInput = body != null && body.equals(input);
+        // Reading the input again after a failure, with other options perhaps, takes the place of that attempt.
+        entries.removeIf(entry -> isWholeInput && entry.isWholeInput && entry.summary != null && !entry.isCommitted());
+        boolean isSecondReading = isWholeInput && entries.stream().anyMatch(entry -> entry.isWholeInput);
+        entries.add(new Entry(source, isWholeInput));
+        if (isSecondReading) {
+            throw new Mistake(READ_TWICE);
+        }
+    }
+
+    /** Claims the source for one attempt. Only a failure allows another. */
+    synchronized void take(Source source) {
+        Entry entry = entryOf(source);
+        if (entry.isTaken) {
+            throw new Mistake("the records of " + source.name() + " were loaded already; a route loads them once");
+        }
+        entry.isTaken = true;
+    }
+
+    synchronized void end(Source source, RunSummary summary) {
+        Entry entry = entryOf(source);
+        entry.summary = summary;
+        entry.isTaken = entry.isCommitted();
+    }
+
+    synchronized boolean hasUnloaded() {
+        return !entries.stream().allMatch(Entry::isCommitted);
+    }
+
+    private Entry entryOf(Source source) {
+        for (int index = entries.size() - 1; index >= 0; index--) {
+            if (entries.get(index).source.equals(source)) {
+                return entries.get(index);
+            }
+        }
+        throw new Mistake("the records of " + source.name() + " have left the exchange that read them");
+    }
+
+    private synchronized Verdict close(Exchange exchange) {
+        List<Fault> faults = new ArrayList<>();
+        for (Entry entry : entries) {
+            if (entry.summary != null) {
+                run.listener().delivered(entry.summary);
+                Optional.ofNullable(entry.summary.fault()).ifPresent(faults::add);
+            }
+        }
+        Optional<Fault> other = otherFault(exchange).filter(fault -> !faults.contains(fault));
+        other.ifPresent(fault -> {
+            run.listener().failed(fault);
+            faults.add(fault);
+        });
+        entries.forEach(entry -> release(entry.source));
+        boolean isCommitted = !entries.isEmpty() && !hasUnloaded();
+        boolean isWhole = other.isEmpty() || entries.stream().anyMatch(entry -> entry.isWholeInput);
+        // What can be tried again outweighs what cannot: the input must stay for it.
+        Fault worst = faults.stream()
+                .min(Comparator.comparing(DeliveryFault.class::isInstance))
+                .orElse(null);
+        return new Verdict(isCommitted && isWhole, worst);
+    }
+
+    /** What the route threw, handled or not; else the mistake of a delivery that no step ended. */
+    private Optional<Fault> otherFault(Exchange exchange) {
+        Throwable thrown = exchange.getException();
+        if (thrown == null && (ExchangeHelper.isFailureHandled(exchange) || entries.isEmpty())) {
+            thrown = exchange.getProperty(ExchangePropertyKey.EXCEPTION_CAUGHT, Throwable.class);
+        }
+        if (thrown != null) {
+            return Optional.of(Faults.of(thrown));
+        }
+        Optional<Fault> dropped = entries.stream()
+                .filter(entry -> entry.summary == null)
+                .findFirst()
+                .map(entry -> new Mistake("the records of %s never reached a step that loads them, such as etl:load"
+                        .formatted(entry.source.name())));
+        dropped.ifPresent(exchange::setException);
+        return dropped;
+    }
+
+    private void release(Source source) {
+        try {
+            if (source instanceof AutoCloseable closeable) {
+                closeable.close();
+            }
+        } catch (Exception e) {
+            run.listener().notice("cannot release " + source.name() + ": " + e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,32 @@
+package dev.sluice.cli;
+
+import dev.sluice.camel.Routes;
+import dev.sluice.project.Project;
+import dev.sluice.table.TableFiles;
+import picocli.CommandLine.Command;
+
+@Command(description = "Find the mistakes in the project, without moving data.")
+final class CheckCommand extends ProjectCommand {
+    @Override
+    boolean goesToService() {
+        return false;
+    }
+
+    @Override
+    int execute(Invocation invocation, Project project) {
+        // Finds a wrong URL; it does not connect.
+        project.warehouse();
+        return invocation.camel().run(project, false, context -> {
+            try (Routes routes = new Routes(context, project)) {
+                routes.check();
+                TableFiles tables = project.tables();
+                int tableFiles = tables.tables().size() + tables.summaries().size();
+                invocation
+                        .terminal()
+                        .say("no mistakes; routes: %d, table files: %d"
+                                .formatted(routes.ids().size(), tableFiles));
+                return ExitCode.DONE;
+            }
+        });
+    }
+}

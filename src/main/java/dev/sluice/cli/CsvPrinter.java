@@ -1,0 +1,40 @@
+package dev.sluice.cli;
+
+import de.siegmar.fastcsv.writer.CsvWriter;
+import de.siegmar.fastcsv.writer.LineDelimiter;
+import de.siegmar.fastcsv.writer.QuoteStrategies;
+import dev.sluice.record.Schema;
+import dev.sluice.record.Values;
+import org.jspecify.annotations.Nullable;
+
+/** A header, then the exact values: NULL is nothing, and an empty text is a pair of quotes. */
+final class CsvPrinter implements Printer {
+    private final CsvWriter csv;
+
+    CsvPrinter(Terminal terminal) {
+        csv = CsvWriter.builder()
+                .lineDelimiter(LineDelimiter.LF)
+                .quoteStrategy(QuoteStrategies.EMPTY)
+                .bufferSize(0)
+                .build(terminal.out());
+    }
+
+    @Override
+    public void columns(Schema schema) {
+        if (schema.size() > 0) {
+            csv.writeRecord(schema.names());
+        }
+    }
+
+    @Override
+    public void row(@Nullable Object[] values) {
+        CsvWriter.CsvWriterRecord record = csv.writeRecord();
+        for (Object value : values) {
+            record.writeField(value == null ? null : Values.text(value));
+        }
+        record.endRecord();
+    }
+
+    @Override
+    public void end() {}
+}

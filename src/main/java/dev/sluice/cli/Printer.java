@@ -1,0 +1,26 @@
+package dev.sluice.cli;
+
+import dev.sluice.warehouse.Results;
+import java.util.function.Consumer;
+
+/** Prints a query's rows as they come. */
+interface Printer extends Results {
+    enum Format {
+        TABLE,
+        CSV,
+        JSON;
+
+        void print(Terminal terminal, Consumer<Results> query) {
+            Printer printer = switch (this) {
+                case TABLE -> new TablePrinter(terminal);
+                case CSV -> new CsvPrinter(terminal);
+                case JSON -> new JsonPrinter(terminal);
+            };
+            query.accept(printer);
+            printer.end();
+        }
+    }
+
+    /** The last row has come. */
+    void end();
+}

@@ -1,0 +1,42 @@
+package dev.sluice.cli;
+
+import dev.sluice.delivery.Progress;
+import dev.sluice.option.Option;
+import java.time.Duration;
+import java.util.Locale;
+import org.apache.commons.lang3.StringUtils;
+
+/** One line on the terminal that tells how far a long delivery is. */
+final class ProgressLine implements Progress {
+    private static final long INTERVAL = Duration.ofMillis(250).toNanos();
+    private static final String ERASE = "\r\u001b[K";
+
+    private final Terminal terminal;
+    private long shownAt = System.nanoTime();
+    private boolean isShown;
+    private Phase shownPhase = Phase.STREAM;
+
+    ProgressLine(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public synchronized void at(String source, Phase phase, long read) {
+        long now = System.nanoTime();
+        if (now - shownAt >= INTERVAL || (isShown && phase != shownPhase)) {
+            String name = StringUtils.abbreviate(Printable.line(source), 40);
+            terminal.err().format(Locale.ROOT, "%s%s: %,d read, %s", ERASE, name, read, Option.word(phase));
+            shownAt = now;
+            shownPhase = phase;
+            isShown = true;
+        }
+    }
+
+    synchronized void clear() {
+        if (isShown) {
+            terminal.err().append(ERASE).flush();
+        }
+        isShown = false;
+        shownAt = System.nanoTime();
+    }
+}

@@ -1,0 +1,35 @@
+package dev.sluice.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.project.Project;
+import io.smallrye.config.PropertiesConfigSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import org.eclipse.microprofile.config.spi.ConfigSource;
+import org.eclipse.microprofile.config.spi.ConfigSourceProvider;
+
+/** Gives Quarkus and Camel the project's {@code application.properties}, below the environment. */
+public final class ProjectConfig implements ConfigSourceProvider {
+    /** Above the environment and system properties: a command must not take the port of a service. */
+    private static final int COMMAND_ORDINAL = 500;
+
+    private static final AtomicReference<List<ConfigSource>> SOURCES = new AtomicReference<>(List.of());
+
+    static void use(Project project, boolean isService) {
+        List<ConfigSource> sources = new ArrayList<>();
+        project.settings().file().ifPresent(sources::add);
+        if (!isService) {
+            sources.add(new PropertiesConfigSource(
+                    Map.of("quarkus.http.host-enabled", "false"), "command", COMMAND_ORDINAL));
+        }
+        SOURCES.set(sources);
+    }
+
+    @Override
+    public Iterable<ConfigSource> getConfigSources(ClassLoader loader) {
+        return requireNonNull(SOURCES.get());
+    }
+}

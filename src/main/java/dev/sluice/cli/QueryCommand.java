@@ -1,0 +1,30 @@
+package dev.sluice.cli;
+
+import dev.sluice.fault.Mistake;
+import dev.sluice.project.Project;
+import dev.sluice.warehouse.Warehouse;
+import picocli.CommandLine;
+
+/** A command that prints rows from the warehouse. */
+abstract class QueryCommand extends ProjectCommand {
+    @CommandLine.Option(names = "--format", paramLabel = "table|csv|json", description = "How to print the rows.")
+    Printer.Format format = Printer.Format.TABLE;
+
+    abstract void print(Warehouse warehouse, Terminal terminal);
+
+    @Override
+    final int execute(Invocation invocation, Project project) {
+        return new WarehouseDoor(invocation, project).enter(() -> {
+            print(project.warehouse(), invocation.terminal());
+            invocation.terminal().flush();
+            return ExitCode.DONE;
+        });
+    }
+
+    static int positive(int limit) {
+        if (limit < 1) {
+            throw new Mistake("--limit takes a number from 1");
+        }
+        return limit;
+    }
+}

@@ -1,0 +1,77 @@
+package dev.sluice.cli;
+
+import dev.sluice.camel.Routes;
+import dev.sluice.camel.Run;
+import dev.sluice.fault.Mistake;
+import dev.sluice.project.Project;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Run a route on what is there now, then exit.")
+final class RunCommand extends DeliveryCommand {
+    @Parameters(paramLabel = "NAME", description = "The route's id.")
+    String name = "";
+
+    @CommandLine.Option(names = "--file", paramLabel = "F", description = "Read this file, and leave it where it is.")
+    @Nullable
+    Path file;
+
+    @CommandLine.Option(names = "--from", paramLabel = "D", description = "Run once for each business date from D.")
+    @Nullable
+    LocalDate from;
+
+    @CommandLine.Option(names = "--to", paramLabel = "D", description = "The last of those dates, inclusive.")
+    @Nullable
+    LocalDate to;
+
+    @Override
+    int execute(Invocation invocation, Project project) {
+        List<LocalDate> dates = dates();
+        Path input = file == null ? null : invocation.existingFile(file);
+        Invocation.Service service = invocation.service();
+        if (service != null) {
+            return report(invocation, project, report -> run(service.routes(), dates, input, report));
+        }
+        WarehouseDoor door = new WarehouseDoor(invocation, project);
+        return door.handOver().orElseGet(() -> {
+            door.openAhead();
+            return invocation.camel().run(project, false, context -> {
+                try (Routes routes = new Routes(context, project)) {
+                    routes.prepare(name);
+                    return door.enter(() -> report(invocation, project, report -> run(routes, dates, input, report)));
+                }
+            });
+        });
+    }
+
+    private void run(Routes routes, List<LocalDate> dates, @Nullable Path input, RunReport report) {
+        if (dates.isEmpty()) {
+            routes.run(new Run(request(name, date, report.progress()), report), input);
+        }
+        for (LocalDate day : dates) {
+            routes.run(new Run(request(name, day, report.progress()), report), input);
+            if (report.hasFailed()) {
+                report.notice("stopped at %1$s; go on with --from %1$s".formatted(day));
+                return;
+            }
+        }
+    }
+
+    private List<LocalDate> dates() {
+        if (from == null && to == null) {
+            return List.of();
+        }
+        if (from == null || to == null || date != null) {
+            throw new Mistake("give either --date, or both --from and --to");
+        }
+        if (from.isAfter(to)) {
+            throw new Mistake("--from %s is after --to %s".formatted(from, to));
+        }
+        return from.datesUntil(to.plusDays(1)).toList();
+    }
+}

@@ -1,0 +1,118 @@
+package dev.sluice.cli;
+
+import dev.sluice.camel.Outcomes;
+import dev.sluice.camel.RunListener;
+import dev.sluice.delivery.Finding;
+import dev.sluice.delivery.Progress;
+import dev.sluice.delivery.RunSummary;
+import dev.sluice.fault.Fault;
+import dev.sluice.option.Option;
+import dev.sluice.project.Project;
+import java.util.List;
+import java.util.Objects;
+import org.apache.commons.lang3.StringUtils;
+
+/** Tells the user of each delivery as it ends, and of the whole at the end. */
+final class RunReport implements RunListener {
+    private static final int TOP_FINDINGS = 10;
+
+    private final Terminal terminal;
+    private final Project project;
+    private final boolean isJson;
+    private final ProgressLine progress;
+    private final RunTotals totals;
+
+    RunReport(Terminal terminal, Project project, boolean isJson, boolean isDryRun) {
+        this.terminal = terminal;
+        this.project = project;
+        this.isJson = isJson;
+        this.totals = new RunTotals(isDryRun);
+        this.progress = new ProgressLine(terminal);
+    }
+
+    Progress progress() {
+        return terminal.isInteractive() ? progress : Progress.NONE;
+    }
+
+    synchronized boolean hasFailed() {
+        return !totals.faults().isEmpty();
+    }
+
+    @Override
+    public synchronized void delivered(RunSummary summary) {
+        progress.clear();
+        totals.delivered(summary);
+        String line = project.redact(Outcomes.describe(summary));
+        if (summary.fault() != null) {
+            terminal.complain(line);
+        } else if (!isJson) {
+            terminal.say(line);
+        }
+        summary.warnings().forEach(warning -> notice(summary.source() + ": " + warning));
+    }
+
+    @Override
+    public synchronized void failed(Fault fault) {
+        progress.clear();
+        totals.failed(fault);
+        terminal.complain(project.redact(fault.getMessage()));
+    }
+
+    @Override
+    public synchronized void notice(String message) {
+        progress.clear();
+        totals.notice(message);
+        terminal.complain("warning: " + project.redact(message));
+    }
+
+    /** Prints the whole, and returns the exit code. */
+    synchronized int finish() {
+        progress.clear();
+        if (isJson) {
+            new RunJson(terminal, project).print(totals);
+        } else {
+            printText();
+        }
+        return ExitCode.of(totals.faults());
+    }
+
+    private void printText() {
+        List<RunSummary> deliveries = totals.deliveries();
+        if (deliveries.size() > 1) {
+            terminal.say("in all, %d deliveries: %s".formatted(deliveries.size(), Outcomes.describe(totals.counts())));
+        } else if (deliveries.isEmpty() && !hasFailed()) {
+            terminal.say("nothing to load");
+        }
+        List<Finding> findings = totals.findings().stream()
+                .filter(finding -> finding.effect() != Finding.Effect.MISSING)
+                .limit(TOP_FINDINGS)
+                .toList();
+        if (!findings.isEmpty()) {
+            terminal.say("");
+            printFindings(terminal, findings);
+        }
+        if (totals.isDryRun()) {
+            deliveries.stream()
+                    .flatMap(delivery -> delivery.sql().stream())
+                    .distinct()
+                    .forEach(sql ->
+                            ("\n" + project.redact(sql.strip()) + ";").lines().forEach(terminal::say));
+            terminal.say("");
+            terminal.say("dry run: nothing was written");
+        }
+    }
+
+    static void printFindings(Terminal terminal, List<Finding> findings) {
+        TablePrinter.print(
+                terminal,
+                List.of("count", "outcome", "step", "field", "rule", "for example"),
+                findings.stream().map(finding -> new Object[] {
+                    finding.count(),
+                    Option.word(finding.effect()),
+                    finding.step(),
+                    Objects.toString(finding.field(), ""),
+                    finding.rule(),
+                    StringUtils.abbreviate(String.join(", ", finding.samples()), 44)
+                }));
+    }
+}

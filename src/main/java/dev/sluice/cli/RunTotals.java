@@ -1,0 +1,80 @@
+package dev.sluice.cli;
+
+import dev.sluice.camel.RunListener;
+import dev.sluice.delivery.Counts;
+import dev.sluice.delivery.Finding;
+import dev.sluice.delivery.RunSummary;
+import dev.sluice.fault.Fault;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** All that one command delivered. */
+record RunTotals(List<RunSummary> deliveries, List<Fault> faults, List<String> warnings, boolean isDryRun)
+        implements RunListener {
+    private static final int SAMPLES = 5;
+
+    RunTotals(boolean isDryRun) {
+        this(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), isDryRun);
+    }
+
+    @Override
+    public void delivered(RunSummary summary) {
+        deliveries.add(summary);
+        Optional.ofNullable(summary.fault()).ifPresent(faults::add);
+    }
+
+    @Override
+    public void failed(Fault fault) {
+        faults.add(fault);
+    }
+
+    @Override
+    public void notice(String message) {
+        warnings.add(message);
+    }
+
+    RunSummary.Status status() {
+        if (!faults.isEmpty()) {
+            return ExitCode.of(faults) == ExitCode.BLOCKED ? RunSummary.Status.BLOCKED : RunSummary.Status.FAILED;
+        }
+        boolean isAllSkipped = !deliveries.isEmpty()
+                && deliveries.stream().allMatch(delivery -> delivery.status() == RunSummary.Status.SKIPPED);
+        return isAllSkipped ? RunSummary.Status.SKIPPED : RunSummary.Status.OK;
+    }
+
+    /** Of the deliveries that loaded, so that the counts add up. */
+    Counts counts() {
+        return deliveries.stream()
+                .filter(delivery -> delivery.fault() == null)
+                .map(RunSummary::counts)
+                .reduce(Counts.NONE, Counts::plus);
+    }
+
+    /** Summed over the deliveries, the most frequent first. */
+    List<Finding> findings() {
+        Map<Finding, Finding> sums = new LinkedHashMap<>();
+        deliveries.stream()
+                .flatMap(delivery -> delivery.findings().stream())
+                .forEach(finding -> sums.merge(with(finding, 0, List.of()), finding, RunTotals::plus));
+        return sums.values().stream()
+                .sorted(Comparator.comparingLong(Finding::count).reversed())
+                .toList();
+    }
+
+    private static Finding plus(Finding one, Finding other) {
+        List<String> samples = Stream.concat(one.samples().stream(), other.samples().stream())
+                .distinct()
+                .limit(SAMPLES)
+                .toList();
+        return with(one, one.count() + other.count(), samples);
+    }
+
+    private static Finding with(Finding like, long count, List<String> samples) {
+        return new Finding(like.table(), like.step(), like.field(), like.rule(), like.effect(), count, samples);
+    }
+}

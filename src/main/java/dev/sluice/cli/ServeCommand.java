@@ -1,0 +1,62 @@
+package dev.sluice.cli;
+
+import dev.sluice.camel.Routes;
+import dev.sluice.project.Project;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+
+@Command(description = "Run every route as a service, until it is stopped.")
+final class ServeCommand extends ProjectCommand {
+    @Override
+    boolean goesToService() {
+        return false;
+    }
+
+    @Override
+    int execute(Invocation invocation, Project project) {
+        new WarehouseDoor(invocation, project).hold();
+        return invocation.camel().run(project, true, context -> {
+            try (Routes routes = new Routes(context, project)) {
+                routes.serve();
+                ServiceSocket socket = listen(invocation, new Invocation.Service(project, routes));
+                try (socket) {
+                    invocation.terminal().complain("serving " + describe(routes.ids()));
+                    awaitStop();
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            }
+            return ExitCode.DONE;
+        });
+    }
+
+    private static @Nullable ServiceSocket listen(Invocation invocation, Invocation.Service service) {
+        Optional<Path> file = service.project().warehouse().file();
+        try {
+            return file.isEmpty()
+                    ? null
+                    : new ServiceSocket(new ServiceAddress(file.get()), invocation.camel(), service);
+        } catch (IOException | UnsupportedOperationException e) {
+            invocation.terminal().complain("other commands cannot use the warehouse while it is served: " + e);
+            return null;
+        }
+    }
+
+    private static String describe(List<String> routes) {
+        return routes.isEmpty() ? "no routes; they are read from routes/*.camel.yaml" : String.join(", ", routes);
+    }
+
+    private static void awaitStop() {
+        try {
+            new CountDownLatch(1).await();
+        } catch (InterruptedException stop) {
+            // The interrupt is the request to stop, and is spent: routes need time to finish.
+        }
+    }
+}

@@ -1,0 +1,41 @@
+package dev.sluice.cli;
+
+import dev.sluice.fault.Outage;
+import java.io.IOException;
+import java.nio.channels.SocketChannel;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/** Has a running service execute a command. */
+final class ServiceClient {
+    private ServiceClient() {}
+
+    /** The command's exit code; empty if there is no service. */
+    static OptionalInt forward(ServiceAddress address, Invocation invocation) {
+        return talk(address, wire -> {
+            wire.ask(invocation);
+            return wire.relay(invocation.terminal());
+        });
+    }
+
+    static boolean isServed(ServiceAddress address) {
+        return talk(address, wire -> ExitCode.DONE).isPresent();
+    }
+
+    private static OptionalInt talk(ServiceAddress address, Talk talk) {
+        Optional<SocketChannel> connection = address.connect();
+        if (connection.isEmpty()) {
+            return OptionalInt.empty();
+        }
+        try (SocketChannel channel = connection.get()) {
+            return OptionalInt.of(talk.over(new Wire(channel)));
+        } catch (IOException e) {
+            throw new Outage("the service stopped before it had answered; \"sluice runs\" shows what was loaded", e);
+        }
+    }
+
+    @FunctionalInterface
+    private interface Talk {
+        int over(Wire wire) throws IOException;
+    }
+}

@@ -1,0 +1,17 @@
+package dev.sluice.cli;
+
+import dev.sluice.warehouse.Warehouse;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Run a statement in the warehouse, and print its rows.")
+final class SqlCommand extends QueryCommand {
+    @Parameters(paramLabel = "QUERY", description = "Any statement, in the warehouse's dialect.")
+    String query = "";
+
+    @Override
+    void print(Warehouse warehouse, Terminal terminal) {
+        format.print(terminal, results -> warehouse.query(query, List.of(), results));
+    }
+}

@@ -1,0 +1,53 @@
+package dev.sluice.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+
+/**
+ * A command's streams, in UTF-8 whatever the locale.
+ *
+ * @param out results; writing fails once nobody reads them
+ * @param err logs, progress and errors
+ * @param isInteractive whether a person watches {@code err}
+ */
+public record Terminal(Writer out, PrintWriter err, boolean isInteractive) {
+    public static Terminal of(OutputStream out, OutputStream err, boolean isInteractive) {
+        return new Terminal(
+                new BufferedWriter(new OutputStreamWriter(out, UTF_8), 1 << 16),
+                new PrintWriter(err, true, UTF_8),
+                isInteractive);
+    }
+
+    void print(CharSequence text) {
+        try {
+            out.append(text);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** A line of results, shown at once. */
+    void say(String line) {
+        print(Printable.line(line) + "\n");
+        flush();
+    }
+
+    void complain(String message) {
+        message.lines().map(Printable::line).forEach(err::println);
+    }
+
+    void flush() {
+        try {
+            out.flush();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
