@@ -8,6 +8,8 @@ import java.util.Optional;
 enum Format {
     CSV("csv txt dat psv"),
     TSV("tsv tab"),
+    XLS("xls"),
+    XLSX("xlsx xlsm"),
     JSON("json"),
     JSONL("jsonl ndjson");
 
@@ -21,6 +23,7 @@ enum Format {
         return switch (this) {
             case CSV -> new CsvReader(',');
             case TSV -> new CsvReader('\t');
+            case XLS, XLSX -> new WorkbookReader();
             case JSON -> new JsonReader(new GrowingRows(source));
             case JSONL -> new JsonLinesReader(new GrowingRows(source));
         };

@@ -2,7 +2,9 @@ package dev.sluice.format;
 
 import dev.sluice.fault.DeliveryFault;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +27,27 @@ record Head(List<Line> titles, @Nullable Line header, Line names, List<Line> row
         int index = stated.isPresent() ? 0 : HeaderSearch.find(lines, input.wanted());
         Line header = lines.get(index);
         return new Head(lines.subList(0, index), header, given.orElse(header), lines.subList(index + 1, lines.size()));
+    }
+
+    /** Whether rows were passed over that the declared fields do not vouch for, or that look like data. */
+    boolean hasDoubtfulTitles(List<String> wanted) {
+        int width = names.filled().size();
+        return !titles.isEmpty()
+                && (HeaderSearch.named(names, wanted) == 0
+                        || titles.stream()
+                                .anyMatch(title ->
+                                        title.hasFigure() && title.filled().size() * 2 > width));
+    }
+
+    /** Whether the first row has only words, each above figures, as a row of units has. */
+    boolean startsWithUnits() {
+        if (rows.size() < 2 || rows.get(0).hasFigure()) {
+            return false;
+        }
+        List<@Nullable Object> below = rows.get(1).cells();
+        return IntStream.range(0, rows.get(0).cells().size())
+                .filter(rows.get(0)::has)
+                .allMatch(place -> rows.get(1).has(place) && Line.isFigure(Objects.requireNonNull(below.get(place))));
     }
 
     static DeliveryFault noHeaderAt(int row, Input input) {

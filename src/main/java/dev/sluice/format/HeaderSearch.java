@@ -9,7 +9,6 @@ import java.util.stream.Collectors;
 
 /** Finds the header among the first rows that are not empty. */
 final class HeaderSearch {
-    private static final Pattern FIGURE = Pattern.compile("\\s*[-+($€£¥]?\\d[\\d\\s.,:/TZ+%)-]*");
     private static final Pattern YEAR = Pattern.compile("(19|20)\\d\\d");
 
     private HeaderSearch() {}
@@ -70,18 +69,13 @@ final class HeaderSearch {
 
     private static boolean holdsNames(Line line) {
         List<Object> cells = line.filled();
-        return !isFigure(cells.get(0))
+        return !Line.isFigure(cells.get(0))
                 && cells.stream()
-                        .allMatch(cell -> !isFigure(cell)
+                        .allMatch(cell -> !Line.isFigure(cell)
                                 || YEAR.matcher(Values.text(cell)).matches());
     }
 
     private static boolean holdsFigures(Line line, int widerThan) {
-        List<Object> cells = line.filled();
-        return cells.size() > widerThan && cells.stream().anyMatch(HeaderSearch::isFigure);
-    }
-
-    private static boolean isFigure(Object cell) {
-        return !(cell instanceof String text) || FIGURE.matcher(text).matches();
+        return line.filled().size() > widerThan && line.hasFigure();
     }
 }

@@ -36,7 +36,7 @@ final class JsonValues {
             .build();
 
     private static final Pattern PARSER_TALK = Pattern.compile(
-            ", from `[^`]*`| \\((for \\w+ starting|start marker) at .*|: enable `.*| \\(not recognized as one.*",
+            ", from `[^`]*`| \\((for \\w+ starting|start marker) at .*|: enable `.*| \\((not recognized as one|JSON String,).*",
             Pattern.DOTALL);
 
     private JsonValues() {}

@@ -2,10 +2,13 @@ package dev.sluice.format;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One of the first rows of a file or a sheet, before it is known which is the header. */
 record Line(long number, List<@Nullable Object> cells) {
+    private static final Pattern FIGURE = Pattern.compile("\\s*[-+($€£¥]?\\d[\\d\\s.,:/TZ+%)-]*");
+
     static Line of(long number, @Nullable Object[] cells) {
         return new Line(number, Arrays.asList(cells));
     }
@@ -21,6 +24,15 @@ record Line(long number, List<@Nullable Object> cells) {
             }
         }
         return true;
+    }
+
+    /** A number, a date or the like, as against a word. */
+    static boolean isFigure(Object cell) {
+        return !(cell instanceof String text) || FIGURE.matcher(text).matches();
+    }
+
+    boolean hasFigure() {
+        return filled().stream().anyMatch(Line::isFigure);
     }
 
     boolean has(int place) {

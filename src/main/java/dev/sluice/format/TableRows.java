@@ -38,10 +38,14 @@ final class TableRows {
     }
 
     void begin(Head head, Type type, Origin.DecimalMark mark) {
-        Line names = head.names();
-        if (!head.titles().isEmpty() && HeaderSearch.named(names, input.wanted()) == 0) {
+        if (head.hasDoubtfulTitles(input.wanted())) {
             input.warn("row %s was taken for the header, and all above it for titles; if that is wrong, set header"
-                    .formatted(position(names.number())));
+                    .formatted(position(head.names().number())));
+        }
+        if (head.startsWithUnits()) {
+            long number = head.rows().get(0).number();
+            input.warn("row %s looks like units or more of the header; if it is not data, set header=%d and columns"
+                    .formatted(position(number), number));
         }
         input.out()
                 .begin(Origin.withHeader(input.name(), Schema.of(header.names(), type))

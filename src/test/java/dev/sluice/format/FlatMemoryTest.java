@@ -1,0 +1,85 @@
+package dev.sluice.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.record.Row;
+import dev.sluice.source.FilePayload;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.zip.Deflater;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Reads files whose text is larger than the heap of the process that reads them. */
+class FlatMemoryTest {
+    private static final int ROWS = 500_000;
+    private static final String FILLER = "x".repeat(200);
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void aQuoteThatNeverClosesCostsOneRow() throws Exception {
+        Path file = folder.resolve("large.csv");
+        try (Writer text = Files.newBufferedWriter(file)) {
+            text.write("id,note\n1,\"open\n");
+            for (int number = 3; number <= ROWS + 2; number++) {
+                text.write(number + "," + FILLER + number + "\n");
+            }
+        }
+        assertThat(readInSmallHeap(file)).containsExactly("broken at 2", ROWS + " sound rows");
+    }
+
+    @Test
+    void aWorkbookMayHaveMoreTextsThanFitInTheHeap() throws Exception {
+        Path file = folder.resolve("large.xlsx");
+        HandMadeXlsx.write(
+                new BufferedOutputStream(Files.newOutputStream(file)),
+                Deflater.BEST_SPEED,
+                IntStream.rangeClosed(0, ROWS + 1).mapToObj(number -> "<si><t>" + FILLER + number + "</t></si>"),
+                IntStream.rangeClosed(1, ROWS + 1)
+                        .mapToObj(number -> "<row><c><v>1</v></c><c t='s'><v>" + number + "</v></c></row>"));
+        assertThat(readInSmallHeap(file)).containsExactly(ROWS + " sound rows");
+    }
+
+    private static List<String> readInSmallHeap(Path file) throws IOException, InterruptedException {
+        Process process = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-Xmx80m",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Counter.class.getName(),
+                        file.toString())
+                .redirectErrorStream(true)
+                .start();
+        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+        assertThat(process.waitFor()).as(output).isZero();
+        return output.lines().filter(line -> !line.startsWith("Picked up")).toList();
+    }
+
+    /** Counts the rows whose second value ends in their own number. */
+    static final class Counter {
+        public static void main(String[] arguments) throws IOException {
+            AtomicLong sound = new AtomicLong();
+            Read.reading(Map.of()).read(new FilePayload(Path.of(arguments[0])), List.of(), batch -> {
+                batch.broken().forEach(broken -> System.out.println("broken at " + broken.position()));
+                sound.addAndGet(batch.rows().stream().filter(Counter::isSound).count());
+            });
+            System.out.println(sound + " sound rows");
+        }
+
+        private static boolean isSound(Row row) {
+            return row.values()[1].equals(FILLER + row.number());
+        }
+
+        private Counter() {}
+    }
+}

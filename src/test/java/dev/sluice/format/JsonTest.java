@@ -1,0 +1,121 @@
+package dev.sluice.format;
+
+import static dev.sluice.format.Read.row;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sluice.fault.DeliveryFault;
+import dev.sluice.record.Json;
+import dev.sluice.record.Unreadable;
+import java.math.BigDecimal;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class JsonTest {
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "[{'id':1,'name':'Ann'},{'name':'Bo','id':2}]",
+                "\uFEFF[\n  {\n    'id': 1,\n    'name': 'Ann'\n  },\n  {'id': 2, 'name': 'B\\u006f'}\n]\n",
+                "{'id':1,'name':'Ann'}\r\n\r\n   \r\n{'ID':2,'Name':'Bo'}",
+                "{'id':1,'name':'Ann'}\r{'id':2,'name':'Bo'}\r"
+            })
+    void recordsAreReadUnderEitherEnding(String text) {
+        for (String name : new String[] {"a.json", "a.jsonl"}) {
+            Read read = read(name, text);
+            assertThat(read.columns()).containsExactly("id", "name");
+            assertThat(read.rows()).containsExactly(row(1L, "Ann"), row(2L, "Bo"));
+            assertThat(read.origin().hasHeader()).isFalse();
+        }
+    }
+
+    @Test
+    void valuesAreExact() {
+        Read read = read("a.json", "{'a':0.10,'b':123456789012345678901,'c':true,'d':null,'e':{'x':[1.50,1e3,'😀']}}");
+        assertThat(read.rows())
+                .containsExactly(row(
+                        new BigDecimal("0.10"),
+                        new BigDecimal("123456789012345678901"),
+                        true,
+                        null,
+                        new Json("{\"x\":[1.50,1e3,\"😀\"]}")));
+    }
+
+    @Test
+    void aValueThatMeansNothingSpoilsOnlyItself() {
+        assertThat(read("a.json", "{'a':NaN,'b':1e999999999,'c':'\\ud800'}")
+                        .rows()
+                        .get(0))
+                .hasSize(3)
+                .hasOnlyElementsOfType(Unreadable.class);
+    }
+
+    @Test
+    void theSchemaGrowsAsMembersAppear() {
+        Read read = read("a.jsonl", "{'e':1}\n{'E':2,'e':3,'_e':4}\n{'_e':5}\n");
+        assertThat(read.columns()).containsExactly("e", "E_2", "_e");
+        assertThat(read.rows()).containsExactly(row(1L), row(3L, 2L, 4L), row(null, null, 5L));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"{\"a\":", "[1]", "7", "{\"a\":1,\"a\":2}", "{\"a\":1} {\"a\":2}", "{\"a\":1,}", "// note"})
+    void aBrokenLineIsRejectedAndItsNeighboursLoad(String line) {
+        Read read = read("a.jsonl", "{'a':1}\n" + line + "\n{'a':3}\n");
+        assertThat(read.rejects()).containsExactly("2 " + line);
+        assertThat(read.rows()).containsExactly(row(1L), row(3L));
+    }
+
+    @Test
+    void anElementThatIsNoObjectIsRejected() {
+        assertThat(read("a.json", "[{'a':1},'x',[2],null]").rejects()).containsExactly("2 \"x\"", "3 [2]", "4 null");
+    }
+
+    @Test
+    void aBrokenDocumentFailsTheDelivery() {
+        assertThatThrownBy(() -> read("a.json", "[{'a':1},\n{'a':2}"))
+                .isInstanceOf(DeliveryFault.class)
+                .hasMessageStartingWith("a.json: line 2, column 8 is not valid JSON")
+                .hasMessageNotContaining("Source");
+    }
+
+    @Test
+    void recordsLeadsToTheRecords() {
+        String page = "{'meta':{'items':[{'a':0}]},'data':[{'items':[{'a':1},{'a':2}]}],'none':[]}";
+        assertThat(read("a.json?records=/data/0/items", page).rows()).containsExactly(row(1L), row(2L));
+        assertThat(read("a.jsonl?records=/meta/items", page + "\n" + page).rows())
+                .containsExactly(row(0L), row(0L));
+        assertThat(read("a.json?records=/none", page).rows()).isEmpty();
+        assertThatThrownBy(() -> read("a.json?records=/dta", page))
+                .isInstanceOf(DeliveryFault.class)
+                .hasMessageContaining("records=/dta finds no");
+    }
+
+    @Test
+    void aWrapperIsNotTakenForARecordInSilence() {
+        String wrapper = "{'count':1,'data':[{'id':1}]}";
+        assertThatThrownBy(() -> read("a.json", "{'data':[{'id':1}]}")).hasMessageContaining("set records=/data");
+        assertThatThrownBy(() -> read("a.json", wrapper, "id")).hasMessageContaining("set records=/data");
+        assertThat(read("a.json", wrapper).warnings())
+                .singleElement()
+                .asString()
+                .contains("set records=/data");
+        assertThat(read("a.json", wrapper, "count").warnings()).isEmpty();
+    }
+
+    @Test
+    void limitsAreRefusedByName() {
+        String deep = "{'a':" + "[".repeat(5000) + "]".repeat(5000) + "}";
+        assertThatThrownBy(() -> read("a.json", deep)).hasMessageContainingAll("past a limit", "depth", "200");
+        assertThat(read("a.jsonl", deep + "\n{'a':1}").positions()).containsExactly("2");
+        String wide =
+                IntStream.range(0, 5000).mapToObj("'k%d':1"::formatted).collect(Collectors.joining(",", "{", "}"));
+        assertThatThrownBy(() -> read("a.json", wide)).hasMessageContaining("limit of 4096");
+    }
+
+    private static Read read(String request, String text, String... wanted) {
+        return Read.of(request, text.replace('\'', '"'), wanted);
+    }
+}
