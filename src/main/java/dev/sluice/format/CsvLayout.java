@@ -19,7 +19,8 @@ record CsvLayout(char delimiter, Head head) {
                 .thenComparingInt(CsvLayout::agreeingLines)
                 .thenComparingInt(CsvLayout::namedWidth);
         List<CsvLayout> layouts = new ArrayList<>();
-        for (char delimiter : delimiters.toCharArray()) {
+        for (int index = 0; index < delimiters.length(); index++) {
+            char delimiter = delimiters.charAt(index);
             List<Line> lines = firstLines(
                     new CsvScanner(text.on(preview), delimiter, input.options().get(ReadOptions.QUOTE)));
             if (lines.isEmpty()) {

@@ -73,10 +73,11 @@ final class CsvReader implements FormatReader {
         while (scanner.next()) {
             Object[] fields = scanner.fields();
             int count = scanner.count();
+            if (count == fields.length && Line.areBlank(fields)) {
+                continue;
+            }
             if (scanner.hasStrayQuote()) {
                 rows.reject(scanner.line(), scanner.text(), "quote", STRAY_QUOTE);
-            } else if (count == fields.length && Line.areBlank(fields)) {
-                continue;
             } else if (count == width || (mayEndEarly && count == namedWidth && !Line.isBlank(fields[count - 1]))) {
                 rows.add(fields, scanner.line(), scanner.length(), recordText);
             } else {

@@ -69,6 +69,11 @@ final class JsonRecords {
                 }
                 input.warn(
                         "it was read as one record; if \"%s\" holds the records, %s".formatted(member.name(), advice));
+            } else if (named == 0
+                    && member.value() instanceof Json json
+                    && json.text().contains("\":[{")) {
+                input.warn("it was read as one record; if the records are within \"%s\", set records to their place"
+                        .formatted(member.name()));
             }
         }
     }

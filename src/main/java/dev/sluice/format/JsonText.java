@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class JsonText {
     private JsonText() {}
 
-    /** @param value a map, a collection, an array or a single value */
+    /** Writes a map, a collection, an array or a single value. */
     public static String of(@Nullable Object value) {
         return written(json -> write(value, json));
     }

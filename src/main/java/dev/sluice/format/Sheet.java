@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 record Sheet(String name, boolean isVisible, String address) {
     static final String ALL = "*";
 
-    /** The sheets that the option {@code sheet} asks for. */
+    /** The sheets that the route asks for. */
     static List<Sheet> chosen(List<Sheet> sheets, Input input) {
         Optional<String> asked = input.options().find(ReadOptions.SHEET);
         if (asked.isPresent() && !asked.get().equals(ALL)) {

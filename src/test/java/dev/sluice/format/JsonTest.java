@@ -102,6 +102,10 @@ class JsonTest {
                 .singleElement()
                 .asString()
                 .contains("set records=/data");
+        assertThat(read("a.json", "{'reply':" + wrapper + "}").warnings())
+                .singleElement()
+                .asString()
+                .contains("set records");
         assertThat(read("a.json", wrapper, "count").warnings()).isEmpty();
     }
 

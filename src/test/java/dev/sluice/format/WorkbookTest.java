@@ -38,7 +38,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class WorkbookTest {
     static Stream<Arguments> numbers() {
         return Stream.of(
-                Arguments.of(4.9000000000000004, "General", new BigDecimal("4.9")),
+                Arguments.of(4.9, "General", new BigDecimal("4.9")),
                 Arguments.of(0.1 + 0.2, "0.00", new BigDecimal("0.3")),
                 Arguments.of(17850, "#,##0.00 \"days\";[Red]-0", 17850L),
                 Arguments.of(1.23456789012346e17, "0.00E+00", 123456789012346000L),
