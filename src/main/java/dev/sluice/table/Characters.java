@@ -78,7 +78,7 @@ final class Characters {
 
     /** The value for a message: short, on one line, and fit to be stored. */
     static String show(Object value) {
-        String text = Values.text(value);
+        String text = PlainCasts.isTooLongToWrite(value) ? value.toString() : Values.text(value);
         StringBuilder shown = new StringBuilder();
         int at = 0;
         while (at < text.length() && shown.length() < SHOWN) {

@@ -48,6 +48,9 @@ final class FieldReader {
             String text = cleaning.trims() ? Characters.trim(raw) : raw;
             return text.isEmpty() || (hasNulls && cleaning.nulls().contains(text)) ? null : text;
         }
+        if (source != null && PlainCasts.isTooLongToWrite(source)) {
+            return new Unreadable(source.toString(), "out of range");
+        }
         return source != null && hasNulls && cleaning.nulls().contains(Values.text(source)) ? null : source;
     }
 

@@ -10,7 +10,6 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.sluice.record.Json;
 import dev.sluice.record.Unreadable;
-import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
 /** Checks JSON text and reaches into it. The last tree is kept, for several fields often point into one value. */
@@ -50,18 +49,10 @@ final class JsonValues {
         return switch (node.getNodeType()) {
             case STRING -> node.textValue();
             case BOOLEAN -> node.booleanValue();
-            case NUMBER -> number(node);
+            case NUMBER -> node.isInt() || node.isLong() ? (Object) node.longValue() : node.decimalValue();
             case OBJECT, ARRAY -> new Json(node.toString());
             default -> null;
         };
-    }
-
-    private static Object number(JsonNode node) {
-        if (node.isInt() || node.isLong()) {
-            return node.longValue();
-        }
-        BigDecimal number = node.decimalValue();
-        return PlainCasts.isTooLongToWrite(number) ? new Unreadable(number.toString(), "out of range") : number;
     }
 
     private JsonNode tree(String text) {

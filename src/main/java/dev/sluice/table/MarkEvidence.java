@@ -24,17 +24,20 @@ final class MarkEvidence {
         this.lookAhead = lookAhead;
     }
 
-    Column column(@Nullable DecimalMark stated) {
-        Column column = new Column(stated);
+    /** @param holdsThousandths whether 1,234 as a fraction could be a value of the column */
+    Column column(@Nullable DecimalMark stated, boolean holdsThousandths) {
+        Column column = new Column(stated, holdsThousandths);
         columns.add(column);
         return column;
     }
 
     final class Column {
         private final @Nullable DecimalMark stated;
+        private final boolean holdsThousandths;
         private int seen;
 
-        private Column(@Nullable DecimalMark stated) {
+        private Column(@Nullable DecimalMark stated, boolean holdsThousandths) {
+            this.holdsThousandths = holdsThousandths;
             this.stated = stated;
         }
 
@@ -53,19 +56,22 @@ final class MarkEvidence {
 
         /** The mark of a number that can be read with either, or null if nothing tells. */
         @Nullable
-        DecimalMark settle() {
+        DecimalMark settle(boolean hasComma) {
             if (stated != null) {
                 return stated;
+            }
+            if (!eitherMark && hasComma && !holdsThousandths) {
+                return DecimalMark.POINT;
             }
             Runnable pending = lookAhead;
             if (pending != null && (eitherMark || (seen & POINT) == 0)) {
                 lookAhead = null;
                 pending.run();
             }
-            if (!eitherMark) {
-                return seen == COMMA ? null : DecimalMark.POINT;
-            }
             int shown = seen != 0 ? seen : seenInAnyColumn();
+            if (!eitherMark) {
+                return shown == COMMA ? null : DecimalMark.POINT;
+            }
             if (shown == POINT) {
                 return DecimalMark.POINT;
             }

@@ -91,7 +91,7 @@ final class NumberCast implements Cast {
         }
         if (point >= 0) {
             boolean mayBeGrouped = places == 3 && wholeDigits <= 3 && text.charAt(start) != '0';
-            if (mayBeGrouped ? marks.settle() != DecimalMark.POINT : !marks.admits(DecimalMark.POINT)) {
+            if (mayBeGrouped ? marks.settle(false) != DecimalMark.POINT : !marks.admits(DecimalMark.POINT)) {
                 return null;
             }
         }

@@ -86,7 +86,7 @@ final class NumberText {
         String byPoint = plain(digits, '.', split < 0);
         String byComma = plain(digits, ',', split < 0);
         if (byPoint != null && byComma != null) {
-            DecimalMark mark = byPoint.equals(byComma) ? DecimalMark.POINT : marks.settle();
+            DecimalMark mark = byPoint.equals(byComma) ? DecimalMark.POINT : marks.settle(digits.contains(","));
             return mark == null
                     ? AMBIGUOUS
                     : new BigDecimal((mark == DecimalMark.POINT ? byPoint : byComma) + exponent);

@@ -22,13 +22,18 @@ record Spelling(
         return new Spelling(zone, List.of(), false, DecimalMark.POINT, false);
     }
 
+    private boolean holdsThousandths(Type type) {
+        return rounds || type.scale() >= 3 || type.kind() == Type.Kind.DOUBLE;
+    }
+
     Cast castTo(Type type) {
         return castTo(type, new MarkEvidence());
     }
 
     Cast castTo(Type type, MarkEvidence evidence) {
         return switch (type.kind()) {
-            case INT, BIGINT, DECIMAL, DOUBLE -> new NumberCast(type, rounds, evidence.column(decimalMark));
+            case INT, BIGINT, DECIMAL, DOUBLE ->
+                new NumberCast(type, rounds, evidence.column(decimalMark, holdsThousandths(type)));
             case DATE, TIMESTAMP, DATETIME, TIME -> new TimeCast(type.kind(), this);
             case TEXT -> PlainCasts::text;
             case BOOLEAN -> PlainCasts::truth;

@@ -1,0 +1,176 @@
+package dev.sluice.table;
+
+import static dev.sluice.table.Trial.header;
+import static dev.sluice.table.Trial.members;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sluice.fault.DeliveryFault;
+import dev.sluice.record.Change;
+import dev.sluice.record.Column;
+import dev.sluice.record.Row;
+import dev.sluice.record.Type;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ValidatorTest {
+    private static final String ID = "fields: {id: int}\n";
+
+    @Test
+    void missingIsNotInvalid() {
+        Trial trial = new Trial("""
+                        nulls: [NULL, "-"]
+                        fields:
+                          a: {type: int, min: 1}
+                          b: {type: int, default: 0, min: 1, required: true}
+                          c: {type: int, required: true}
+                        """).lines(header("a|b|c"), "NULL| - |1", "1|1|");
+
+        assertThat(trial.loaded).containsExactly("NULL|0|1");
+        assertThat(trial.rejected).containsExactly("required: c is missing");
+        assertThat(trial.counted).containsExactly("a missing", "b missing", "c missing");
+    }
+
+    @Test
+    void invalidValuesAreClearedOrDefaultedAndCounted() {
+        Trial trial = new Trial("""
+                        fields:
+                          a: {type: int, min: 1, onInvalid: clear}
+                          b: {type: int, default: -1, onInvalid: default}
+                        """).lines(header("a|b"), "0|two");
+
+        assertThat(trial.loaded).containsExactly("NULL|-1");
+        assertThat(trial.counted).containsExactly("a min CLEAR 0", "b type DEFAULT two");
+    }
+
+    @Test
+    void aRejectNamesEveryFieldAtFaultAndItsNeighboursPass() {
+        Trial trial = new Trial("""
+                        key: id
+                        fields:
+                          id: int
+                          qty: {type: int, required: true, onInvalid: clear}
+                        """).lines(header("id|qty"), "1|1", "|x", "3|3");
+
+        assertThat(trial.loaded).containsExactly("1|1", "3|3");
+        assertThat(trial.rejected).containsExactly("required: id is missing & type: qty \"x\" is not a number");
+    }
+
+    @Test
+    void onInvalidFailEndsTheDeliveryAtTheRow() {
+        assertThatThrownBy(() -> new Trial("fields: {id: {type: int, onInvalid: fail}}").lines(header("id"), "1", "x"))
+                .isInstanceOf(DeliveryFault.class)
+                .hasMessage("in.csv:3: id \"x\" is not a number, and the field says onInvalid: fail");
+    }
+
+    @Test
+    void fieldsFindTheirColumnsInAnyOrderAndSpelling() {
+        Trial trial = new Trial("fields: {invoice_no: int, 金额: int, 'a\"b': int}")
+                .lines(header("a\"b|金额|InvoiceNo"), "3|2|1")
+                .lines(header("Invoice No|金额|A\"B"), "4|5|6");
+
+        assertThat(trial.loaded).containsExactly("1|2|3", "4|5|6");
+    }
+
+    @Test
+    void aHeaderThatLacksAFieldFailsEvenWithoutRows() {
+        assertThatThrownBy(() -> new Trial("fields: {id: int, amount: int}").lines(header("id|amuont")))
+                .isInstanceOf(DeliveryFault.class)
+                .hasMessage("in.csv has no column \"amount\" (is it \"amuont\"?); its columns are id, amuont."
+                        + " Mend the source, or set from: or absent: allow in t.table.yaml");
+    }
+
+    @Test
+    void anAbsentColumnCanBeAllowed() {
+        Trial trial = new Trial("fields: {id: int, n: {type: int, absent: allow, default: 7}}")
+                .lines(header("id"), "1")
+                .finish();
+
+        assertThat(trial.loaded).containsExactly("1|7");
+        assertThat(trial.warnings).isEmpty();
+    }
+
+    @Test
+    void twoColumnsForOneFieldFailUnlessOneIsNamed() {
+        assertThatThrownBy(() -> new Trial(ID).lines(header("id|ID"), "1|2"))
+                .hasMessage(
+                        "in.csv has two columns for \"id\": \"id\" and \"ID\". Rename one, or name one exactly with from: in t.table.yaml");
+        assertThat(new Trial("fields: {id: {type: int, from: ID}}").lines(header("id|ID"), "1|2").loaded)
+                .containsExactly("2");
+    }
+
+    @Test
+    void withoutAHeaderMembersMayComeLateOrBeSpeltTwoWays() {
+        Trial trial = new Trial("fields: {user_id: int, late: int, never: int}").lines(members("userId"), "1");
+        trial.feed(members("userId|user_id|late"), trial.row(null, 2L, 9L), trial.row(3L, 4L, 9L))
+                .finish();
+
+        assertThat(trial.loaded).containsExactly("1|NULL|NULL", "2|9|NULL");
+        assertThat(trial.rejected).containsExactly("type: user_id \"3\" is at odds with the member user_id");
+        assertThat(trial.warnings)
+                .containsExactly(
+                        "no record had the field never. Check its name and from: in t.table.yaml, or set absent: allow");
+    }
+
+    @Test
+    void undeclaredColumnsAreWarnedOfUnlessAStepReadsThem() {
+        assertThat(new Trial(ID, "sig").lines(header("id|SIG|extra"), "1|x|y").finish().warnings)
+                .containsExactly("t.table.yaml does not declare these columns, which were not loaded: extra."
+                        + " Declare them, or set newColumns: add or ignore");
+        assertThat(new Trial(ID + "newColumns: ignore")
+                        .lines(header("id|extra"), "1|y")
+                        .finish()
+                        .warnings)
+                .isEmpty();
+        assertThatThrownBy(() -> new Trial(ID + "newColumns: fail").lines(header("id|extra"), "1|y"))
+                .hasMessage("in.csv has columns that t.table.yaml does not declare, and newColumns is fail: extra");
+    }
+
+    @Test
+    void addedColumnsFollowTheFields() {
+        Trial trial = new Trial(ID + "newColumns: add").lines(header("UnitPrice|id"), "4.9|1");
+
+        assertThat(trial.schema.columns())
+                .containsExactly(new Column("id", Type.INT), new Column("unit_price", Type.TEXT));
+        assertThat(trial.loaded).containsExactly("1|4.9");
+        assertThatThrownBy(() ->
+                        new Trial("{newColumns: add, fields: {id: {type: int, from: no}}}").lines(header("no|id")))
+                .hasMessageStartingWith("in.csv has a new column \"id\" whose name is taken");
+    }
+
+    @Test
+    void aDeleteIsCheckedOnItsKeyAlone() {
+        Trial trial = new Trial("""
+                key: [id]
+                fields:
+                  id:  {type: int, onInvalid: default, default: 0}
+                  qty: {type: int, required: true, onInvalid: fail}
+                """);
+
+        trial.feed(
+                header("id|qty"),
+                delete(trial.row("1", null)),
+                delete(trial.row("2", "x")),
+                delete(trial.row("y", "1")));
+
+        assertThat(trial.loaded).containsExactly("1|NULL", "2|NULL");
+        assertThat(trial.rejected).containsExactly("type: id \"y\" is not a number");
+        assertThat(trial.counted).isEmpty();
+    }
+
+    @Test
+    void withoutATableKeyADeleteNeedsTheSourcesKey() {
+        Trial trial = new Trial("fields: {no: {type: int, from: id}, qty: {type: int, required: true}}");
+
+        trial.feed(
+                header("id|qty").ofTable("t", List.of("id")), delete(trial.row(1L, null)), delete(trial.row(null, 1L)));
+
+        assertThat(trial.loaded).containsExactly("1|NULL");
+        assertThat(trial.rejected).containsExactly("required: no is missing");
+    }
+
+    private static Row delete(Row row) {
+        row.setChange(new Change(Change.Operation.DELETE, null));
+        return row;
+    }
+}
