@@ -1,5 +1,6 @@
 package dev.sluice.table;
 
+import dev.sluice.fault.DeliveryFault;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,11 +13,15 @@ final class MarkEvidence {
     private final List<Column> columns = new ArrayList<>();
     private boolean eitherMark;
     private @Nullable Runnable lookAhead;
+    private boolean lookingAhead;
 
     /** @param eitherMark whether the source may write decimal commas without the table file's saying so */
     void beginSource(boolean eitherMark) {
         this.eitherMark = eitherMark;
-        columns.forEach(column -> column.seen = 0);
+        for (Column column : columns) {
+            column.seen = 0;
+            column.borrowed = 0;
+        }
     }
 
     /** @param lookAhead casts the batch's numbers for what they show; it runs only if a value is in doubt */
@@ -35,6 +40,7 @@ final class MarkEvidence {
         private final @Nullable DecimalMark stated;
         private final boolean holdsThousandths;
         private int seen;
+        private int borrowed;
 
         private Column(@Nullable DecimalMark stated, boolean holdsThousandths) {
             this.holdsThousandths = holdsThousandths;
@@ -47,6 +53,11 @@ final class MarkEvidence {
                 return mark == stated;
             }
             seen |= mark == DecimalMark.POINT ? POINT : COMMA;
+            if (borrowed != 0 && (seen & borrowed) == 0) {
+                throw new DeliveryFault(
+                        "the columns differ in their decimal mark, so earlier numbers such as 1,234 are ambiguous;"
+                                + " set decimalMark for each number field in the table file");
+            }
             return eitherMark || mark == DecimalMark.POINT;
         }
 
@@ -66,11 +77,16 @@ final class MarkEvidence {
             Runnable pending = lookAhead;
             if (pending != null && (eitherMark || (seen & POINT) == 0)) {
                 lookAhead = null;
+                lookingAhead = true;
                 pending.run();
+                lookingAhead = false;
             }
             int shown = seen != 0 ? seen : seenInAnyColumn();
             if (!eitherMark) {
                 return shown == COMMA ? null : DecimalMark.POINT;
+            }
+            if (seen == 0 && !lookingAhead && (shown == POINT || shown == COMMA)) {
+                borrowed = shown;
             }
             if (shown == POINT) {
                 return DecimalMark.POINT;

@@ -3,7 +3,9 @@ package dev.sluice.table;
 import static dev.sluice.table.Trial.header;
 import static dev.sluice.table.Trial.outcome;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sluice.fault.DeliveryFault;
 import dev.sluice.record.Origin;
 import java.math.BigDecimal;
 import org.junit.jupiter.api.Test;
@@ -139,6 +141,15 @@ class NumberCastTest {
         Trial trial = new Trial(TWO_COLUMNS).lines(SEMICOLONS, "4,9|").lines(SEMICOLONS, "|1.234");
 
         assertThat(trial.loaded).containsExactly("4.900|NULL", "NULL|1234.000");
+    }
+
+    @Test
+    void aColumnThatBeliesTheMarkItBorrowedFailsTheDelivery() {
+        Trial trial = new Trial(TWO_COLUMNS).lines(SEMICOLONS, "4,9|1.234");
+
+        assertThatThrownBy(() -> trial.lines(SEMICOLONS, "4,9|0.5"))
+                .isInstanceOf(DeliveryFault.class)
+                .hasMessageStartingWith("the columns differ in their decimal mark");
     }
 
     @Test
