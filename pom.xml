@@ -165,6 +165,12 @@
       <artifactId>jspecify</artifactId>
       <version>1.0.0</version>
     </dependency>
+    <dependency>
+      <!-- The PostgreSQL driver's annotations, without which javac warns. -->
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <scope>provided</scope>
+    </dependency>
 
     <!-- Tests -->
     <dependency>
@@ -274,6 +280,7 @@
         </property>
       </activation>
       <properties>
+        <lint.strict>true</lint.strict>
         <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
       </properties>
       <build>
@@ -293,7 +300,7 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
+              <failOnWarning>${lint.strict}</failOnWarning>
               <compilerArgs>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>

@@ -12,4 +12,9 @@ public record Counts(long read, long loaded, long rejected, long duplicates, lon
                 duplicates + other.duplicates,
                 filtered + other.filtered);
     }
+
+    /** What is left of them after a rollback. */
+    Counts rolledBack() {
+        return new Counts(read, 0, rejected, duplicates, filtered);
+    }
 }

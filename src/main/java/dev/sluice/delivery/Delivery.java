@@ -2,13 +2,18 @@ package dev.sluice.delivery;
 
 import dev.sluice.project.Project;
 import dev.sluice.table.TableFiles;
+import dev.sluice.warehouse.Session;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** What a source and the steps see of the delivery that they serve. */
 public interface Delivery {
+    /** Its id in the run log, fixed before it starts; 0 in a dry run. */
+    long id();
+
     RunRequest request();
 
     Project project();
@@ -28,6 +33,21 @@ public interface Delivery {
     Source source();
 
     Sink sink();
+
+    /** The transaction. Only on the delivery's thread, which {@link Source#read} is not. */
+    Session session();
+
+    /** Whether this is the second attempt, which finds the rows that the warehouse refused in the first. */
+    boolean isCareful();
+
+    /** What {@code :name} stands for in SQL: the business date, or a parameter of the run. */
+    Object parameter(String name);
+
+    /** A user's SQL in brackets, with its parameters filled in. */
+    String expression(String sql, String place);
+
+    /** Adds work to the transaction, after the merge. Only from {@link Source#open} or a stage. */
+    void beforeCommit(Consumer<Session> work);
 
     /** A stored part of the route's position. Only from {@link Source#open}. */
     Optional<String> position(String name);

@@ -1,25 +1,239 @@
 package dev.sluice.delivery;
 
+import dev.sluice.fault.Mistake;
 import dev.sluice.record.Batch;
+import dev.sluice.record.Broken;
+import dev.sluice.record.Names;
+import dev.sluice.record.Origin;
 import dev.sluice.record.Row;
+import dev.sluice.record.Values;
 import dev.sluice.record.Violation;
+import dev.sluice.table.Cast;
 import dev.sluice.table.TableFile;
+import dev.sluice.warehouse.Session;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** The part of a delivery that goes to one table. */
-public interface Lane {
-    Delivery delivery();
+/** The part of a delivery that goes to one table, as its stages see it. */
+public final class Lane {
+    static final String READ = "read";
+    public static final String LOAD = "load";
+
+    private static final int SHOWN_CHARACTERS = 80;
+
+    private final Delivery delivery;
+    private final @Nullable String sourceTable;
+    private final Origin origin;
+    private final String table;
+    private final Ledger ledger;
+    private final Rejects rejects;
+    private final Rejects filtered;
+    private final StagingTable staging;
+    private final List<List<String>> keys = new ArrayList<>();
+    private final Map<Set<String>, String> versions = new HashMap<>();
+    private final Set<String> valueless = new HashSet<>();
+    private @Nullable TableFile tableFile;
+    private @Nullable Loading loading;
+    private boolean keepsOriginals;
+    private boolean staged;
+
+    Lane(Delivery delivery, @Nullable String sourceTable, Origin origin) {
+        this.delivery = delivery;
+        this.sourceTable = sourceTable;
+        this.origin = origin;
+        this.table = expand(delivery.sink().table()) + (delivery.request().sample() > 0 ? "_debug" : "");
+        this.ledger = new Ledger(table);
+        this.rejects = new Rejects(table + "_bad");
+        this.filtered = new Rejects(table + "_filtered");
+        this.staging = new StagingTable(delivery.session(), delivery.project().zone());
+    }
+
+    public static Violation violation(String field, Object value, Cast.Invalid invalid) {
+        String shown = StringUtils.abbreviate(Values.text(value), SHOWN_CHARACTERS);
+        return new Violation(field, invalid.rule(), "%s \"%s\" %s".formatted(field, shown, invalid.why()));
+    }
+
+    public Delivery delivery() {
+        return delivery;
+    }
+
+    public Session session() {
+        return delivery.session();
+    }
+
+    /** The target. */
+    public String table() {
+        return table;
+    }
+
+    /** That of the lane's first batch. */
+    public Origin origin() {
+        return origin;
+    }
+
+    public Ledger ledger() {
+        return ledger;
+    }
+
+    /** The sink's stage. It is there from the first batch on. */
+    public Loading loading() {
+        if (loading == null) {
+            loading = delivery.sink().open(this);
+        }
+        return loading;
+    }
 
     /** The name with the lane's source table in place of {@code {table}}. */
-    String expand(String name);
+    public String expand(String name) {
+        if (!name.contains(Outline.EACH_TABLE)) {
+            return name;
+        }
+        if (sourceTable == null) {
+            throw new Mistake(name + " needs records that name their table, and {table} in the name of their target");
+        }
+        return name.replace(Outline.EACH_TABLE, sourceTable);
+    }
 
     /** Gives the lane its key, checks and SQL rules (derived, rules, where, deletedWhen), which the delivery runs. */
-    void define(TableFile file);
+    public void define(TableFile file) {
+        tableFile = file;
+        staged |= TableRules.exist(file);
+        keepsOriginals |= TableRules.mayReject(file);
+    }
+
+    public Optional<TableFile> tableFile() {
+        return Optional.ofNullable(tableFile);
+    }
+
+    /** The table file's key, else the source's; maybe none. */
+    public List<String> key() {
+        return tableFile().map(TableFile::key).filter(key -> !key.isEmpty()).orElse(origin.key());
+    }
+
+    public boolean isDerived(String column) {
+        return tableFile().stream()
+                .flatMap(file -> file.derived().stream())
+                .anyMatch(derived -> Names.fold(derived.name()).equals(Names.fold(column)));
+    }
+
+    public ZoneId zone() {
+        return tableFile().map(TableFile::zone).orElseGet(delivery.project()::zone);
+    }
 
     /** Sends the row to the bad table, and counts each violation by field and rule. */
-    void reject(Batch batch, Row row, String step, List<Violation> violations);
+    public void reject(Batch batch, Row row, String step, List<Violation> violations) {
+        ledger.left(step, Outcome.REJECTED, 1);
+        keep(Original.of(batch.origin(), row), Outcome.REJECTED, step, violations);
+    }
+
+    /** Counts a row that a step leaves out on purpose. */
+    public void filter(Batch batch, Row row, String step, String why) {
+        ledger.left(step, Outcome.FILTERED, 1);
+        if (keepsFiltered()) {
+            keep(Original.of(batch.origin(), row), Outcome.FILTERED, step, List.of(new Violation(null, step, why)));
+        }
+    }
 
     /** The counter for one thing that a step meets. Fetch it once, then call {@code add(sample)} for each. */
-    Tally tally(String step, @Nullable String field, String rule, Finding.Effect effect);
+    public Tally tally(String step, @Nullable String field, String rule, Finding.Effect effect) {
+        return ledger.tally(step, field, rule, effect);
+    }
+
+    /** Before the first row is staged: a stage will work on staged rows, so the sink may not write them directly. */
+    public void requireStaging() {
+        staged = true;
+    }
+
+    /** Before the first row is staged: a stage may reject staged rows, so they must be kept as read. */
+    public void requireOriginals() {
+        staged = true;
+        keepsOriginals = true;
+    }
+
+    /** Before the first row is staged: a stage will ask for {@link Staging#repeating} rows of this key. */
+    public void requireKey(List<String> key) {
+        staged = true;
+        keys.add(key);
+    }
+
+    public boolean isStaged() {
+        return staged || delivery.isCareful() || delivery.request().isTrial();
+    }
+
+    /** For a sink that writes as rows come, in a delivery of one lane: locks, and creates the bad table, now. */
+    public void lockEarly() {
+        session().lock(List.of(table));
+        asides().forEach(aside -> aside.prepare(session()));
+    }
+
+    /** Before the first row is staged: stages in a real table, which the sink must adopt or drop. */
+    public void stageIn(String name, List<String> key) {
+        staging.makeLasting(name, key);
+    }
+
+    /** Says that this column orders the versions of a key, for the sink to hold deletes to as well. */
+    public void setVersion(List<String> key, String version) {
+        versions.put(Set.copyOf(key), version);
+    }
+
+    public Optional<String> version(List<String> key) {
+        return Optional.ofNullable(versions.get(Set.copyOf(key)));
+    }
+
+    /** Whether the column's type is only a stand-in, since no row had a value for it. */
+    public boolean isValueless(String column) {
+        return valueless.contains(column);
+    }
+
+    void markValueless(Collection<String> columns) {
+        valueless.addAll(columns);
+    }
+
+    void reject(String source, Broken broken) {
+        ledger.left(READ, Outcome.REJECTED, 1);
+        Violation violation = new Violation(null, broken.rule(), broken.message());
+        keep(new Original(source, broken.position(), broken.text(), null), Outcome.REJECTED, READ, List.of(violation));
+    }
+
+    void keep(Original original, Outcome outcome, String step, List<Violation> violations) {
+        if (outcome == Outcome.FILTERED) {
+            filtered.add(original, step, violations);
+            return;
+        }
+        rejects.add(original, step, violations);
+        for (Violation violation : violations) {
+            tally(step, violation.field(), violation.rule(), Finding.Effect.REJECTED)
+                    .add(violation.message());
+        }
+    }
+
+    boolean keepsFiltered() {
+        return tableFile != null && tableFile.keepFiltered();
+    }
+
+    boolean keepsOriginals() {
+        return keepsOriginals || delivery.isCareful();
+    }
+
+    StagingTable stagingTable() {
+        return staging;
+    }
+
+    List<List<String>> keys() {
+        return keys;
+    }
+
+    /** The tables for what the lane sets aside. */
+    List<Rejects> asides() {
+        return keepsFiltered() ? List.of(rejects, filtered) : List.of(rejects);
+    }
 }

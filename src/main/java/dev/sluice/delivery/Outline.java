@@ -4,6 +4,7 @@ import dev.sluice.option.Suggestion;
 import dev.sluice.record.Names;
 import dev.sluice.table.Derived;
 import dev.sluice.table.Field;
+import dev.sluice.table.SummaryFile;
 import dev.sluice.table.TableFile;
 import dev.sluice.table.TableFiles;
 import java.util.ArrayList;
@@ -19,6 +20,7 @@ public final class Outline {
     private final TableFiles tables;
     private final List<Step> steps = new ArrayList<>();
     private final List<String> columns = new ArrayList<>();
+    private final List<SummaryFile> summaries = new ArrayList<>();
     private @Nullable TableFile tableFile;
     private boolean allColumnsKnown;
 
@@ -52,6 +54,15 @@ public final class Outline {
         file.fields().stream().map(Field::name).forEach(columns::add);
         file.derived().stream().map(Derived::name).forEach(columns::add);
         allColumnsKnown = file.newColumns() != TableFile.NewColumns.ADD;
+    }
+
+    /** The route says that it keeps this summary. */
+    public void addSummary(SummaryFile summary) {
+        summaries.add(summary);
+    }
+
+    public List<SummaryFile> summaries() {
+        return List.copyOf(summaries);
     }
 
     public void addColumn(String name) {

@@ -32,7 +32,7 @@ public final class Plan {
         if (used.getAndSet(true)) {
             throw new Mistake("the records of " + source.name() + " were loaded already; a route loads them once");
         }
-        throw new UnsupportedOperationException();
+        return new Run(project, request, source, List.copyOf(steps), sink).execute();
     }
 
     @Override

@@ -11,6 +11,9 @@ public interface Sink {
     /** When the same content, delivered again, is skipped. */
     Repeat repeat();
 
+    /** Called for each lane, before its first batch. */
+    Loading open(Lane lane);
+
     enum Repeat {
         /** Whenever it was loaded before, since it would be there twice. */
         SEEN_BEFORE,

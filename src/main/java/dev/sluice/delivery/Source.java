@@ -28,4 +28,9 @@ public interface Source {
     default boolean isReplay() {
         return false;
     }
+
+    /** Whether it reads the rows of the business date, so that a run replaces what that date loaded before. */
+    default boolean readsByDate() {
+        return false;
+    }
 }

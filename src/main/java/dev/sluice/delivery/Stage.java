@@ -16,14 +16,9 @@ public interface Stage {
     /** The input has ended: pass on any rows held back. */
     default void finish(Consumer<Batch> next) {}
 
-    /** Whether the stage works on staged rows, in the methods below. */
-    default boolean needsStaging() {
-        return false;
-    }
-
     /** Under the lock, after every step that rejects: takes out the rows that lose to others. May be repeated. */
     default void choose(Staging staging) {}
 
-    /** After the merge: stores what later deliveries need to know of these rows. */
+    /** Once the winners stand: stores what later deliveries need to know of these rows. */
     default void remember(Staging staging) {}
 }

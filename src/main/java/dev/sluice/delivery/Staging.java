@@ -1,4 +1,247 @@
 package dev.sluice.delivery;
 
-/** A lane's rows in the warehouse, before they are merged. */
-public final class Staging {}
+import dev.sluice.fault.DeliveryFault;
+import dev.sluice.option.Suggestion;
+import dev.sluice.record.Column;
+import dev.sluice.record.Schema;
+import dev.sluice.warehouse.Session;
+import dev.sluice.warehouse.Syntax;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A lane's rows in the warehouse, before they are merged. Steps read them through {@link #rows()}, give them more
+ * columns without copying them, and take rows out by verdict.
+ *
+ * <p>Beside its own columns, a row has {@code _seq}, its place in the delivery; {@code _operation} and
+ * {@code _changed_at}, if it is a change record; and {@code _deletes}, which is true for any kind of delete.
+ */
+public final class Staging {
+    public static final String SEQUENCE = "_seq";
+    public static final String OPERATION = "_operation";
+    public static final String CHANGED_AT = "_changed_at";
+
+    private static final Set<String> RESERVED =
+            Set.of(("_seq _suspect _operation _changed_at _deletes _message _rank _differs _digest"
+                            + " _run_id _source _business_date _op _op_time _op_number")
+                    .split(" ", -1));
+    private static final String CARRIED = "_seq, _suspect, _operation, _changed_at";
+
+    private final Session session;
+    private final StagingTable table;
+    private final Verdicts verdicts;
+    private final Set<String> computed = new HashSet<>();
+    private final Set<List<String>> distinctKeys = new HashSet<>();
+    private Schema schema;
+    private @Nullable String view;
+    private boolean softDeletes;
+    private boolean unsettled;
+    private long settled;
+    private long provisional;
+
+    Staging(Session session, StagingTable table, Verdicts verdicts) {
+        this.session = session;
+        this.table = table;
+        this.verdicts = verdicts;
+        this.schema = table.schema();
+    }
+
+    /** No rows, for work on a target that is written directly. */
+    public static Staging none(Session session) {
+        return new Staging(session, new StagingTable(session, ZoneOffset.UTC), new Verdicts(session));
+    }
+
+    /** Whether Sluice gives this name to a column of its own, in staging or in a target. */
+    public static boolean isReserved(String name) {
+        return RESERVED.contains(name);
+    }
+
+    public Session session() {
+        return session;
+    }
+
+    public Syntax syntax() {
+        return session.syntax();
+    }
+
+    public Schema schema() {
+        return schema;
+    }
+
+    /** How many rows are left. */
+    public long count() {
+        return table.rows() - settled - provisional;
+    }
+
+    /** The rows that are left, as a subquery. */
+    public String rows() {
+        return provisional == 0 ? view() : "(select * from %s r where %s)".formatted(view(), verdicts.spare("r"));
+    }
+
+    /** Those and the rows that were set aside. */
+    public String rowsAndLosers() {
+        return view();
+    }
+
+    /** The column that a user means by this name. */
+    public Column column(String name) {
+        int place = schema.find(name);
+        if (place < 0) {
+            throw new DeliveryFault(
+                    "the records have no column \"%s\"; %s".formatted(name, Suggestion.hint(name, schema.names())));
+        }
+        return schema.get(place);
+    }
+
+    public List<String> columns(List<String> names) {
+        return names.stream().map(name -> column(name).name()).toList();
+    }
+
+    public boolean mayBeNull(String column) {
+        return computed.contains(column) || table.mayBeNull(column);
+    }
+
+    /** Whether any row is a change record. */
+    public boolean hasChanges() {
+        return table.hasChanges();
+    }
+
+    public boolean mayHaveDeletes() {
+        return softDeletes || table.hasDeletes();
+    }
+
+    /** A subquery that has at least the rows that share their key with another; empty if there are surely none. */
+    public Optional<String> repeating(List<String> key) {
+        Optional<Long> suspects = key.stream().anyMatch(computed::contains) ? Optional.empty() : table.suspects(key);
+        if (count() < 2 || distinctKeys.contains(key) || suspects.equals(Optional.of(0L))) {
+            return Optional.empty();
+        }
+        if (suspects.isEmpty() || key.stream().anyMatch(this::mayBeNull)) {
+            return Optional.of(rows());
+        }
+        return Optional.of("(select * from %s r where exists (select 1 from %s o where o._suspect and %s))"
+                .formatted(rows(), view(), syntax().equal("o", "r", key)));
+    }
+
+    /** Says that the rows that are left all differ in this key. */
+    public void markDistinct(List<String> key) {
+        distinctKeys.add(key);
+    }
+
+    /** Helps the planner with joins on these columns. */
+    public void analyze(List<String> columns) {
+        List<String> stored = new ArrayList<>(List.of(SEQUENCE, StagingTable.SUSPECT));
+        columns.stream().filter(table.schema().names()::contains).forEach(stored::add);
+        session.dialect().analyze(session, table.sql(), stored);
+    }
+
+    /** Makes ranges of {@code _seq} quick to find. */
+    public void indexSequence() {
+        session.dialect().index(session, table.sql(), List.of(SEQUENCE));
+    }
+
+    /** Gives the rows other columns, each an expression over the present ones. */
+    public void redefine(Schema columns, List<String> expressions) {
+        List<String> selected = new ArrayList<>(List.of(CARRIED, "_deletes"));
+        for (int i = 0; i < columns.size(); i++) {
+            String name = syntax().quote(columns.get(i).name());
+            if (!expressions.get(i).equals(name)) {
+                computed.add(columns.get(i).name());
+            }
+            selected.add(expressions.get(i) + " as " + name);
+        }
+        view = "(select %s from %s r)".formatted(String.join(", ", selected), view());
+        schema = columns;
+    }
+
+    public void addColumn(Column column, String expression) {
+        List<String> expressions =
+                new ArrayList<>(schema.names().stream().map(syntax()::quote).toList());
+        expressions.add(expression);
+        redefine(schema.with(List.of(column)), expressions);
+    }
+
+    /** Makes deletes of the rows for which the condition is true. */
+    public void markDeletes(String condition) {
+        softDeletes = true;
+        view = "(select %s, (_deletes or coalesce(%s, false)) as _deletes, %s from %s r)"
+                .formatted(CARRIED, condition, syntax().quote(schema.names()), view());
+    }
+
+    /**
+     * Takes rows out for good, from the next {@link #settle()} on; till then they can gather more verdicts.
+     *
+     * @param query gives {@code _seq} and {@code _message}
+     */
+    public long judge(Verdict verdict, String query) {
+        long judged = verdicts.add(verdict, query, true);
+        unsettled |= judged > 0;
+        return judged;
+    }
+
+    /** Judges the rows {@code s} for which the condition holds. The message is an expression over them too. */
+    public long judge(Verdict verdict, String message, String condition) {
+        return judge(verdict, "select _seq, %s as _message from %s s where %s".formatted(message, rows(), condition));
+    }
+
+    /** Removes the judged rows, and brings back those that only lost to others. */
+    public void settle() {
+        if (!unsettled) {
+            return;
+        }
+        if (provisional > 0) {
+            verdicts.dropProvisional();
+            provisional = 0;
+        }
+        distinctKeys.clear();
+        removeJudged();
+    }
+
+    /**
+     * Takes out rows that lose to others, at once, but only for as long as those are not judged after all.
+     *
+     * @param query gives {@code _seq} and {@code _message}, each row once
+     */
+    public long setAside(Verdict verdict, String query) {
+        long aside = verdicts.add(verdict, query, false);
+        provisional += aside;
+        return aside;
+    }
+
+    /** The name of the real table that holds the rows, if {@link Lane#stageIn} asked for one. */
+    public Optional<String> lastingTable() {
+        return table.lastingName();
+    }
+
+    /** Whether {@link #rows()} are the table's own, with nothing computed. */
+    public boolean isAsStored() {
+        return computed.isEmpty() && !mayHaveDeletes();
+    }
+
+    /** Leaves in the table only the rows that are left, and only their own columns. Nothing may be asked after. */
+    public void strip() {
+        if (provisional > 0) {
+            provisional = 0;
+            removeJudged();
+        }
+        StagingTable.BOOKKEEPING.names().forEach(column -> session.tables().dropColumn(table.sql(), column));
+    }
+
+    private void removeJudged() {
+        settled += session.execute(syntax().delete(table.sql(), verdicts.cover("t")));
+        unsettled = false;
+    }
+
+    private String view() {
+        if (view == null) {
+            String deletes = table.hasDeletes() ? "coalesce(_operation = 'delete', false)" : "false";
+            view = "(select r.*, %s as _deletes from %s r)".formatted(deletes, table.sql());
+        }
+        return view;
+    }
+}

@@ -34,4 +34,9 @@ public final class DeliveryFault extends Fault {
     public String category() {
         return blocked ? "check" : "delivery";
     }
+
+    @Override
+    public DeliveryFault reworded(String message) {
+        return new DeliveryFault(message, null, blocked);
+    }
 }

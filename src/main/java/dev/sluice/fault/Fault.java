@@ -13,6 +13,9 @@ public abstract sealed class Fault extends RuntimeException permits Mistake, Del
     /** The word under which the error log counts it. */
     public abstract String category();
 
+    /** The same kind of fault in other words, without its cause. */
+    public abstract Fault reworded(String message);
+
     @Override
     public String getMessage() {
         return String.valueOf(super.getMessage());

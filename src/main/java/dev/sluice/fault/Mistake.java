@@ -38,4 +38,9 @@ public final class Mistake extends Fault {
     public String category() {
         return "project";
     }
+
+    @Override
+    public Mistake reworded(String message) {
+        return new Mistake(message, null, located);
+    }
 }

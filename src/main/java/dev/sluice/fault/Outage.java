@@ -16,4 +16,9 @@ public final class Outage extends Fault {
     public String category() {
         return "outage";
     }
+
+    @Override
+    public Outage reworded(String message) {
+        return new Outage(message);
+    }
 }

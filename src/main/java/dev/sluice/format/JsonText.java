@@ -1,6 +1,8 @@
 package dev.sluice.format;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import dev.sluice.fault.DeliveryFault;
 import dev.sluice.format.GrowingRows.Member;
@@ -12,8 +14,10 @@ import java.io.UncheckedIOException;
 import java.lang.reflect.Array;
 import java.math.BigDecimal;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +28,22 @@ public final class JsonText {
     /** Writes a map, a collection, an array or a single value. */
     public static String of(@Nullable Object value) {
         return written(json -> write(value, json));
+    }
+
+    /** The members of the JSON object that a text or its bytes hold; empty if they hold anything else. */
+    public static Optional<Map<String, @Nullable Object>> members(Object text) {
+        try (JsonParser json = text instanceof byte[] bytes
+                ? JsonValues.FACTORY.createParser(bytes)
+                : JsonValues.FACTORY.createParser(text.toString())) {
+            if (json.nextToken() != JsonToken.START_OBJECT) {
+                return Optional.empty();
+            }
+            Map<String, @Nullable Object> members = new LinkedHashMap<>();
+            JsonValues.members(json).forEach(member -> members.put(member.name(), member.value()));
+            return json.nextToken() == null ? Optional.of(members) : Optional.empty();
+        } catch (IOException e) {
+            return Optional.empty();
+        }
     }
 
     static String ofMembers(List<Member> members) {

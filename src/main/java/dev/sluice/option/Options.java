@@ -13,7 +13,7 @@ public final class Options {
         this.given = Map.copyOf(given);
     }
 
-    /** @throws Mistake for an unknown name, a value that does not parse, or a required option left out */
+    /** Refuses an unknown name, a value that does not parse, and a required option left out. */
     public static Options of(List<Option<?>> declared, Map<String, String> given) {
         List<String> known = declared.stream().map(Option::name).toList();
         for (String name : given.keySet()) {

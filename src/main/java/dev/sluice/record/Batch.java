@@ -23,4 +23,13 @@ public record Batch(Origin origin, Schema schema, List<Row> rows, List<Broken> b
     public Batch with(List<Row> rows) {
         return with(schema, rows);
     }
+
+    /** At most so many of its records. */
+    public Batch first(long records) {
+        if (rows.size() + (long) broken.size() <= records) {
+            return this;
+        }
+        List<Row> some = rows.subList(0, (int) Math.min(rows.size(), records));
+        return new Batch(origin, schema, some, broken.subList(0, (int) (records - some.size())));
+    }
 }

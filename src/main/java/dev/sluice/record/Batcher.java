@@ -29,7 +29,7 @@ public final class Batcher {
         }
     }
 
-    /** @param size roughly how many characters or bytes the row holds */
+    /** Adds a row, which holds roughly so many characters or bytes. */
     public void add(Row row, long size) {
         rows.add(row);
         grew(size);

@@ -1,6 +1,7 @@
 package dev.sluice.record;
 
 import java.time.Instant;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +13,13 @@ public record Change(Operation operation, @Nullable Instant at) {
     public enum Operation {
         INSERT,
         UPDATE,
-        DELETE
+        DELETE;
+
+        private final String word = name().toLowerCase(Locale.ROOT);
+
+        /** As tables hold it. */
+        public String word() {
+            return word;
+        }
     }
 }

@@ -1,13 +1,29 @@
 package dev.sluice.record;
 
 import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.format.DateTimeFormatter;
 import java.util.HexFormat;
+import java.util.Map;
 
-/** The one spelling of each value as text. It reads back as the same value. */
+/** What a value is, whatever its column: its type, and its one spelling as text, which reads back the same. */
 public final class Values {
+    private static final int USUAL_WHOLE_DIGITS = 12;
+    private static final Map<Class<?>, Type> TYPES = Map.of(
+            String.class, Type.TEXT,
+            Long.class, Type.BIGINT,
+            Double.class, Type.DOUBLE,
+            Boolean.class, Type.BOOLEAN,
+            LocalDate.class, Type.DATE,
+            Instant.class, Type.TIMESTAMP,
+            LocalDateTime.class, Type.DATETIME,
+            LocalTime.class, Type.TIME,
+            Json.class, Type.JSON,
+            byte[].class, Type.BINARY);
+
     private Values() {}
 
     public static String text(Object value) {
@@ -30,5 +46,15 @@ public final class Values {
             return "\\x" + HexFormat.of().formatHex(bytes);
         }
         return value.toString();
+    }
+
+    /** A type that holds the value and others like it; {@link Type#ANY} for an {@link Unreadable} one. */
+    public static Type typeOf(Object value) {
+        if (value instanceof BigDecimal number) {
+            int scale = Math.max(0, number.scale());
+            int digits = Math.max(USUAL_WHOLE_DIGITS, number.precision() - number.scale()) + scale;
+            return digits <= Type.MAX_PRECISION ? Type.decimal(digits, scale) : Type.TEXT;
+        }
+        return TYPES.getOrDefault(value.getClass(), Type.ANY);
     }
 }

@@ -44,4 +44,10 @@ public record TableFiles(Map<String, TableFile> tables, Map<String, SummaryFile>
                 .findFirst()
                 .orElseGet(() -> Suggestion.unknown(what, name, known));
     }
+
+    /** Whether it summarises the table, or a summary that does. */
+    public boolean restsOn(SummaryFile summary, String table) {
+        SummaryFile below = summaries.get(summary.detail());
+        return summary.detail().equals(table) || (below != null && restsOn(below, table));
+    }
 }

@@ -10,9 +10,9 @@ public sealed interface Constraint {
 
     record Unique(String name, List<String> columns, boolean primary) implements Constraint {}
 
-    /** @param condition in the warehouse's SQL, over unqualified columns */
+    /** Its condition is in the warehouse's SQL, over unqualified columns. */
     record Check(String name, List<String> columns, String condition) implements Constraint {}
 
-    /** @param table the quoted name of the table referred to */
+    /** A foreign key. Its table is named as in SQL. */
     record Reference(String name, List<String> columns, String table, List<String> referred) implements Constraint {}
 }

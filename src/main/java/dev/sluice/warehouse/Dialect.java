@@ -63,6 +63,11 @@ public interface Dialect {
         return session.number("select nextval('etl_run_id')");
     }
 
+    /** Whether a few rows of a large table are found quickly only with an index. */
+    default boolean needsIndexes() {
+        return true;
+    }
+
     /** Makes the table's rows quick to find by these columns, where that takes an index. */
     void index(Session session, String table, List<String> columns);
 
@@ -75,6 +80,10 @@ public interface Dialect {
      */
     default Optional<String> fails(String expression) {
         return Optional.empty();
+    }
+
+    default boolean hasSavepoints() {
+        return true;
     }
 
     /** Whether rows may be staged in a real table that then becomes the new target, to save copying them. */

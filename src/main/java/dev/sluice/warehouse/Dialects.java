@@ -9,7 +9,7 @@ import java.nio.file.Path;
 public final class Dialects {
     private Dialects() {}
 
-    /** @param folder where a relative file in the URL starts */
+    /** The dialect for the URL. A relative file in it starts at the folder. */
     public static Dialect of(Login login, Path folder) {
         String[] parts = login.url().split(":", 3);
         return switch (parts.length == 3 && parts[0].equals("jdbc") ? parts[1] : "") {

@@ -3,15 +3,11 @@ package dev.sluice.warehouse;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.record.Column;
-import dev.sluice.record.Json;
 import dev.sluice.record.Type;
 import dev.sluice.record.Values;
 import dev.sluice.table.SummaryFile.Period;
 import java.math.BigDecimal;
 import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
 import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.Collection;
@@ -135,6 +131,11 @@ public interface Syntax {
         return "delete from %s t where %s".formatted(table, condition);
     }
 
+    /** Joins texts that are not NULL. */
+    default String concat(List<String> texts) {
+        return String.join(" || ", texts);
+    }
+
     default String text(String value) {
         return "'" + value.replace("'", "''") + "'";
     }
@@ -153,13 +154,6 @@ public interface Syntax {
         if (value instanceof Long || value instanceof BigDecimal || value instanceof Boolean) {
             return "(" + Values.text(value) + ")";
         }
-        Map<Class<?>, Type> types = Map.of(
-                Double.class, Type.DOUBLE,
-                LocalDate.class, Type.DATE,
-                Instant.class, Type.TIMESTAMP,
-                LocalDateTime.class, Type.DATETIME,
-                LocalTime.class, Type.TIME,
-                Json.class, Type.JSON);
-        return cast(text(Values.text(value)), types.getOrDefault(value.getClass(), Type.TEXT));
+        return cast(text(Values.text(value)), Values.typeOf(value));
     }
 }

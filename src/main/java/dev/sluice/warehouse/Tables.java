@@ -30,17 +30,47 @@ public final class Tables {
         return find(name).orElseThrow(() -> new IllegalStateException("there is no table " + name));
     }
 
-    /** @param key the primary key, or none */
+    /** Creates a table, with a primary key if one is given. */
     public void create(String name, Schema columns, List<String> key) {
-        session.execute("create table %s (%s%s)"
-                .formatted(
-                        session.syntax().table(name),
-                        declare(columns, key),
-                        key.isEmpty() ? "" : session.syntax().primaryKey(key)));
+        create(
+                name,
+                declare(columns, key) + (key.isEmpty() ? "" : session.syntax().primaryKey(key)));
     }
 
-    public void createAs(String name, String query) {
+    /** Creates a table whose key columns are declared so that they can be indexed later. */
+    public void createUnkeyed(String name, Schema columns, List<String> key) {
+        create(name, declare(columns, key));
+    }
+
+    /** Makes a table of a query's answer, in place of any of that name. */
+    public void replaceWith(String name, String query) {
+        find(name).ifPresent(this::drop);
         session.execute("create table %s as %s".formatted(session.syntax().table(name), query));
+    }
+
+    /** Within its schema. */
+    public void rename(String name, String newName) {
+        Syntax sql = session.syntax();
+        session.execute("alter table %s rename to %s"
+                .formatted(sql.table(name), sql.quote(newName.substring(newName.indexOf('.') + 1))));
+    }
+
+    /** Adds a column in which all present rows have the value, without writing them again. */
+    public void addConstant(String name, Column column, Object value) {
+        Syntax sql = session.syntax();
+        session.execute(sql.addColumn(sql.table(name), column) + " default " + sql.literal(value));
+        session.execute(
+                "alter table %s alter column %s drop default".formatted(sql.table(name), sql.quote(column.name())));
+    }
+
+    public void addPrimaryKey(String name, List<String> key) {
+        Syntax sql = session.syntax();
+        session.execute("alter table %s add primary key (%s)".formatted(sql.table(name), sql.quote(key)));
+    }
+
+    public void dropColumn(String table, String column) {
+        session.execute("alter table %s drop column %s"
+                .formatted(table, session.syntax().quote(column)));
     }
 
     public void drop(Table table) {
@@ -71,6 +101,16 @@ public final class Tables {
         return makeScratch("as " + query);
     }
 
+    /** The rows of a subquery in a form in which a few are quick to find by these columns. */
+    public String indexedCopy(String rows, List<String> columns) {
+        if (!session.dialect().needsIndexes()) {
+            return rows;
+        }
+        String copy = scratchAs("select * from %s copied".formatted(rows));
+        session.dialect().index(session, copy, columns);
+        return copy;
+    }
+
     /** Writes rows by the bulk path, so that they commit or roll back with the session on every database. */
     public void fill(String table, Schema columns, Consumer<BulkInsert> rows) {
         if (session.dialect().writesToTargets()) {
@@ -85,6 +125,10 @@ public final class Tables {
 
     void dropScratch() {
         scratch.forEach(name -> session.execute("drop table if exists " + name));
+    }
+
+    private void create(String name, String definition) {
+        session.execute("create table %s (%s)".formatted(session.syntax().table(name), definition));
     }
 
     private String makeScratch(String definition) {

@@ -1,6 +1,8 @@
 package dev.sluice.source;
 
 import dev.sluice.delivery.Delivery;
+import dev.sluice.delivery.Lane;
+import dev.sluice.delivery.Loading;
 import dev.sluice.delivery.Outline;
 import dev.sluice.delivery.Progress;
 import dev.sluice.delivery.RunRequest;
@@ -10,6 +12,7 @@ import dev.sluice.format.Reading;
 import dev.sluice.option.Options;
 import dev.sluice.project.Project;
 import dev.sluice.table.TableFiles;
+import dev.sluice.warehouse.Session;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -19,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Runs sources one after another, as the deliveries of one route, and keeps their positions. */
 final class FakeDelivery implements Delivery {
@@ -104,7 +108,42 @@ final class FakeDelivery implements Delivery {
         throw new AssertionError(message);
     }
 
+    @Override
+    public long id() {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public Session session() {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public boolean isCareful() {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public Object parameter(String name) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public String expression(String sql, String place) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void beforeCommit(Consumer<Session> work) {
+        throw new UnsupportedOperationException();
+    }
+
     private record FakeSink(String table, Repeat repeat) implements Sink {
+        @Override
+        public Loading open(Lane lane) {
+            throw new UnsupportedOperationException();
+        }
+
         @Override
         public void check(Outline outline) {}
     }

@@ -166,6 +166,16 @@ public final class DuckDb implements Dialect {
         }
     }
 
+    @Override
+    public boolean needsIndexes() {
+        return false;
+    }
+
+    @Override
+    public boolean hasSavepoints() {
+        return false;
+    }
+
     /** An index would have to fit in memory, and joins here do not use one. */
     @Override
     public void index(Session session, String table, List<String> columns) {}

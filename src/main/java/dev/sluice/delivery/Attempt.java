@@ -1,0 +1,246 @@
+package dev.sluice.delivery;
+
+import dev.sluice.delivery.Progress.Phase;
+import dev.sluice.fault.Mistake;
+import dev.sluice.option.Suggestion;
+import dev.sluice.project.Project;
+import dev.sluice.record.Batch;
+import dev.sluice.record.Origin;
+import dev.sluice.record.Schema;
+import dev.sluice.table.TableFiles;
+import dev.sluice.warehouse.NamedParameters;
+import dev.sluice.warehouse.Session;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One pass of a delivery through its phases, in one transaction, up to the commit. */
+final class Attempt implements Delivery, AutoCloseable {
+    private static final int MOST_WARNINGS = 100;
+
+    private final Run run;
+    private final Session session;
+    private final boolean careful;
+    private final Positions positions;
+    private final Map<String, LaneWork> lanes = new LinkedHashMap<>();
+    private final Set<String> warnings = new CopyOnWriteArraySet<>();
+    private final List<Consumer<Session>> beforeCommit = new ArrayList<>();
+    private @Nullable String skipped;
+    private long read;
+
+    Attempt(Run run, Session session, boolean careful) {
+        this.run = run;
+        this.session = session;
+        this.careful = careful;
+        this.positions = new Positions(State.ofRoute(session, request().route()));
+    }
+
+    void perform() {
+        try {
+            source().open(this);
+        } catch (IOException e) {
+            throw Feed.unreadable(source(), e);
+        }
+        if (skipped != null) {
+            session.lock(List.of());
+            return;
+        }
+        stream();
+        inPhase(Phase.STAGE, LaneWork::judge);
+        enter(Phase.LOCK);
+        session.lock(locks());
+        inPhase(Phase.DDL, LaneWork::prepare);
+        inPhase(Phase.MERGE, LaneWork::choose);
+        lanes().forEach(Guards::beforeMerge);
+        inPhase(Phase.MERGE, LaneWork::merge);
+        enter(Phase.CHECK);
+        lanes().forEach(lane -> lane.asides().forEach(aside -> aside.store(session, id(), Instant.now())));
+        lanes().forEach(Guards::beforeCommit);
+        if (request().sample() == 0) {
+            positions.store();
+            beforeCommit.forEach(work -> work.accept(session));
+        }
+    }
+
+    List<Lane> lanes() {
+        return lanes.values().stream().map(LaneWork::lane).toList();
+    }
+
+    List<String> locks() {
+        return lanes.values().stream().flatMap(LaneWork::locks).toList();
+    }
+
+    List<String> warnings() {
+        return List.copyOf(warnings);
+    }
+
+    Optional<String> skipped() {
+        return Optional.ofNullable(skipped);
+    }
+
+    void enter(Phase phase) {
+        request().progress().at(source().name(), phase, read);
+    }
+
+    private void inPhase(Phase phase, Consumer<LaneWork> work) {
+        enter(phase);
+        lanes.values().forEach(work);
+    }
+
+    private void stream() {
+        long limit = request().sample() > 0 ? request().sample() : Long.MAX_VALUE;
+        try (Feed feed = new Feed(source(), this)) {
+            while (read < limit) {
+                long asked = System.nanoTime();
+                Optional<Batch> next = feed.next();
+                if (next.isEmpty()) {
+                    break;
+                }
+                long waited = System.nanoTime() - asked;
+                Batch batch = next.get().first(limit - read);
+                read += batch.rows().size() + (long) batch.broken().size();
+                laneOf(batch.origin()).accept(batch, waited);
+                enter(Phase.STREAM);
+            }
+        }
+        // A source with nothing in it is still a delivery to its table, which checks may object to.
+        if (lanes.isEmpty() && !splitsByTable()) {
+            Origin nothing = Origin.withoutHeader(source().name(), Schema.EMPTY);
+            laneOf(nothing).accept(Batch.asRead(nothing, List.of(), List.of()), 0);
+        }
+    }
+
+    private boolean splitsByTable() {
+        return sink().table().contains(Outline.EACH_TABLE);
+    }
+
+    private LaneWork laneOf(Origin origin) {
+        String table = splitsByTable() ? origin.table() : null;
+        return lanes.computeIfAbsent(
+                String.valueOf(table), name -> new LaneWork(new Lane(this, table, origin), run.steps()));
+    }
+
+    @Override
+    public long id() {
+        return run.id();
+    }
+
+    @Override
+    public RunRequest request() {
+        return run.request();
+    }
+
+    @Override
+    public Project project() {
+        return run.project();
+    }
+
+    @Override
+    public TableFiles tables() {
+        return run.tables();
+    }
+
+    @Override
+    public Instant startedAt() {
+        return run.startedAt();
+    }
+
+    @Override
+    public LocalDate businessDate() {
+        return run.businessDate();
+    }
+
+    @Override
+    public List<String> sourceColumns() {
+        return run.steps().stream()
+                .flatMap(step -> step.sourceColumns(tables()).stream())
+                .distinct()
+                .toList();
+    }
+
+    @Override
+    public Source source() {
+        return run.source();
+    }
+
+    @Override
+    public Sink sink() {
+        return run.sink();
+    }
+
+    @Override
+    public Session session() {
+        return session;
+    }
+
+    @Override
+    public boolean isCareful() {
+        return careful;
+    }
+
+    @Override
+    public Object parameter(String name) {
+        Map<String, Object> known = new TreeMap<>(request().parameters());
+        known.put("date", businessDate());
+        Object value = known.get(name);
+        if (value == null) {
+            throw new Mistake("there is no parameter :%s; give it with --param %1$s=VALUE, or %s"
+                    .formatted(name, Suggestion.hint(name, known.keySet())));
+        }
+        return value;
+    }
+
+    @Override
+    public String expression(String sql, String place) {
+        try {
+            String filled =
+                    NamedParameters.replace(sql, name -> session.syntax().literal(parameter(name)));
+            return "(" + filled.replaceFirst(";\\s*$", "") + (filled.contains("--") ? "\n)" : ")");
+        } catch (Mistake e) {
+            throw e.at(place);
+        }
+    }
+
+    @Override
+    public Optional<String> position(String name) {
+        return positions.get(name);
+    }
+
+    @Override
+    public void advance(String name, String value) {
+        positions.advance(name, value);
+    }
+
+    @Override
+    public void beforeCommit(Consumer<Session> work) {
+        beforeCommit.add(work);
+    }
+
+    @Override
+    public void skip(String why) {
+        skipped = why;
+    }
+
+    @Override
+    public void warn(String message) {
+        if (warnings.size() < MOST_WARNINGS) {
+            warnings.add(project().redact(message));
+        }
+    }
+
+    @Override
+    public void close() {
+        session.close();
+        lanes.values().forEach(LaneWork::close);
+    }
+}

@@ -1,0 +1,96 @@
+package dev.sluice.delivery;
+
+import dev.sluice.fault.Outage;
+import dev.sluice.record.Batch;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Optional;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CancellationException;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a source on a thread of its own, a few batches ahead, so that reading overlaps writing. */
+final class Feed implements AutoCloseable {
+    private static final int AHEAD = 4;
+    private static final long STOP_MILLIS = 5_000;
+
+    private final Source source;
+    private final BlockingQueue<Optional<Batch>> queue = new ArrayBlockingQueue<>(AHEAD);
+    private final Thread reader;
+    private volatile boolean cancelled;
+    private volatile @Nullable Throwable failure;
+
+    Feed(Source source, Delivery delivery) {
+        this.source = source;
+        reader = new Thread(
+                () -> read(delivery), "sluice-read-" + delivery.request().route());
+        reader.setDaemon(true);
+        reader.start();
+    }
+
+    /** Empty only at the true end of the input. */
+    Optional<Batch> next() {
+        try {
+            Optional<Batch> batch = queue.take();
+            if (batch.isEmpty() && failure != null) {
+                throw rethrown(failure);
+            }
+            return batch;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new Outage("stopped while reading " + source.name(), e);
+        }
+    }
+
+    static Outage unreadable(Source source, IOException cause) {
+        return new Outage("cannot read " + source.name() + ": " + cause, cause);
+    }
+
+    @Override
+    public void close() {
+        cancelled = true;
+        reader.interrupt();
+        queue.clear();
+        try {
+            reader.join(STOP_MILLIS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void read(Delivery delivery) {
+        try {
+            source.read(delivery, batch -> put(Optional.of(batch)));
+        } catch (IOException | RuntimeException | Error e) {
+            failure = e;
+        }
+        try {
+            put(Optional.empty());
+        } catch (CancellationException e) {
+            // Nobody waits for the end.
+        }
+    }
+
+    private void put(Optional<Batch> batch) {
+        try {
+            if (!cancelled) {
+                queue.put(batch);
+                return;
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        throw new CancellationException();
+    }
+
+    private RuntimeException rethrown(Throwable cause) {
+        if (cause instanceof IOException io) {
+            return unreadable(source, io);
+        }
+        if (cause instanceof UncheckedIOException io && io.getCause() != null) {
+            return unreadable(source, io.getCause());
+        }
+        return cause instanceof RuntimeException thrown ? thrown : new IllegalStateException(cause);
+    }
+}

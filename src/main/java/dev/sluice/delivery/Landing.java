@@ -1,0 +1,171 @@
+package dev.sluice.delivery;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.record.Batch;
+import dev.sluice.record.Column;
+import dev.sluice.record.Names;
+import dev.sluice.record.Origin;
+import dev.sluice.record.Row;
+import dev.sluice.record.Schema;
+import dev.sluice.record.Type;
+import dev.sluice.record.Values;
+import dev.sluice.record.Violation;
+import dev.sluice.table.Cast;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.zip.CRC32;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes columns that no table file declares fit for a table: it names them, and types them by their values. A
+ * column of unknown type is held back until it has a value; what never has one is told at the end.
+ */
+final class Landing implements Stage {
+    private static final int LONGEST_NAME_BYTES = 63;
+
+    private final Lane lane;
+    private final Map<String, Type> inferred = new HashMap<>();
+    private final Map<String, Column> valueless = new LinkedHashMap<>();
+    private Schema named = Schema.EMPTY;
+    private List<String> names = List.of();
+    private List<Integer> undeclared = List.of();
+    private @Nullable Origin last;
+
+    Landing(Lane lane) {
+        this.lane = lane;
+    }
+
+    @Override
+    public void accept(Batch batch, Consumer<Batch> next) {
+        if (!batch.schema().equals(named)) {
+            name(batch.schema());
+        }
+        if (undeclared.isEmpty()) {
+            next.accept(batch);
+            return;
+        }
+        last = batch.origin();
+        List<Column> columns = new ArrayList<>();
+        List<Integer> places = new ArrayList<>();
+        for (int i = 0; i < names.size(); i++) {
+            Type type = named.get(i).type().equals(Type.ANY)
+                    ? infer(batch, i)
+                    : named.get(i).type();
+            if (type == null) {
+                valueless.put(names.get(i), new Column(names.get(i), Type.TEXT));
+            } else {
+                valueless.remove(names.get(i));
+                columns.add(new Column(names.get(i), type));
+                places.add(i);
+            }
+        }
+        Schema schema = new Schema(columns);
+        next.accept(batch.with(schema, convert(batch, schema, places)));
+    }
+
+    @Override
+    public void finish(Consumer<Batch> next) {
+        if (last != null && !valueless.isEmpty()) {
+            lane.markValueless(valueless.keySet());
+            next.accept(new Batch(last, new Schema(List.copyOf(valueless.values())), List.of(), List.of()));
+        }
+    }
+
+    private void name(Schema schema) {
+        Set<String> declared = new HashSet<>();
+        lane.tableFile().ifPresent(file -> file.fields().forEach(field -> declared.add(field.name())));
+        Set<String> taken = new HashSet<>();
+        named = schema;
+        names = new ArrayList<>();
+        undeclared = new ArrayList<>();
+        for (Column column : schema.columns()) {
+            String name = column.name();
+            if (!declared.contains(name)) {
+                undeclared.add(names.size());
+                name = lane.tableFile().isPresent() ? name : Names.snakeCase(name);
+                String base = Staging.isReserved(name) ? "source" + name : name.isEmpty() ? "column" : name;
+                name = shorten(base);
+                for (int number = 2; taken.contains(name); number++) {
+                    name = shorten(base + "_" + number);
+                }
+            }
+            taken.add(name);
+            names.add(name);
+        }
+    }
+
+    /** Databases cut a long name, which could make two the same. */
+    private static String shorten(String name) {
+        if (name.getBytes(UTF_8).length <= LONGEST_NAME_BYTES) {
+            return name;
+        }
+        CRC32 hash = new CRC32();
+        hash.update(name.getBytes(UTF_8));
+        String ending = "_%08x".formatted(hash.getValue());
+        String start = name;
+        while (start.getBytes(UTF_8).length + ending.length() > LONGEST_NAME_BYTES) {
+            start = start.substring(0, start.offsetByCodePoints(start.length(), -1));
+        }
+        return start + ending;
+    }
+
+    private @Nullable Type infer(Batch batch, int column) {
+        Type type = inferred.get(names.get(column));
+        for (Row row : batch.rows()) {
+            Object value = row.values()[column];
+            Type own = value == null ? null : Values.typeOf(value);
+            if (own != null && !own.equals(Type.ANY)) {
+                type = type == null ? own : type.widen(own);
+            } else if (own != null && type == null) {
+                type = Type.TEXT;
+            }
+        }
+        if (type != null) {
+            inferred.put(names.get(column), type);
+        }
+        return type;
+    }
+
+    private List<Row> convert(Batch batch, Schema schema, List<Integer> places) {
+        int[] from = places.stream().mapToInt(place -> place).toArray();
+        @Nullable Cast[] casts = new Cast[from.length];
+        for (int i = 0; i < from.length; i++) {
+            Type given = named.get(from[i]).type();
+            boolean unchecked = given.equals(Type.ANY) || given.equals(Type.TEXT) || given.equals(Type.JSON);
+            casts[i] = unchecked && undeclared.contains(from[i])
+                    ? Cast.to(schema.get(i).type(), lane.zone())
+                    : null;
+        }
+        // A text file has no other way to say that there is no value.
+        boolean textFile = batch.origin().table() == null && batch.origin().hasHeader();
+        List<Row> kept = new ArrayList<>(batch.rows().size());
+        List<Violation> violations = new ArrayList<>();
+        for (Row row : batch.rows()) {
+            @Nullable Object[] values = new Object[from.length];
+            for (int i = 0; i < from.length; i++) {
+                Object value = row.values()[from[i]];
+                Cast cast = casts[i];
+                values[i] =
+                        value == null || cast == null ? value : textFile && "".equals(value) ? null : cast.apply(value);
+                if (value != null && values[i] instanceof Cast.Invalid invalid) {
+                    violations.add(Lane.violation(schema.get(i).name(), value, invalid));
+                }
+            }
+            if (violations.isEmpty()) {
+                row.setValues(values);
+                kept.add(row);
+            } else {
+                lane.reject(batch, row, Lane.LOAD, violations);
+                violations.clear();
+            }
+        }
+        return kept;
+    }
+}

@@ -1,0 +1,156 @@
+package dev.sluice.delivery;
+
+import dev.sluice.record.Batch;
+import dev.sluice.warehouse.Session;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Takes one lane through the phases, and times each step. */
+final class LaneWork implements AutoCloseable {
+    private final Lane lane;
+    private final Session session;
+    private final Loading loading;
+    private final List<Named> stages = new ArrayList<>();
+    private final Originals originals = new Originals();
+    private final Verdicts verdicts;
+    private @Nullable Staging staging;
+    private String running = Lane.READ;
+    private long since;
+
+    private record Named(String name, Stage stage) {}
+
+    LaneWork(Lane lane, List<Step> steps) {
+        this.lane = lane;
+        this.session = lane.session();
+        this.verdicts = new Verdicts(session);
+        steps.forEach(step -> stages.add(new Named(step.name(), step.open(lane))));
+        this.loading = lane.loading();
+        stages.add(new Named(Lane.LOAD, new Landing(lane)));
+        stages.add(new Named(Lane.LOAD, loading));
+        lane.ledger().spent(Lane.READ, 0);
+        stages.forEach(stage -> lane.ledger().spent(stage.name(), 0));
+    }
+
+    Lane lane() {
+        return lane;
+    }
+
+    /** Takes a batch, for which the delivery has waited so many nanoseconds. */
+    void accept(Batch batch, long waited) {
+        since = System.nanoTime() - waited;
+        lane.ledger().read(batch.rows().size() + (long) batch.broken().size());
+        batch.broken().forEach(broken -> lane.reject(batch.origin().source(), broken));
+        from(0).accept(batch);
+    }
+
+    /** Ends the stream, and takes out the rows that are wrong whatever the target holds. */
+    void judge() {
+        since = System.nanoTime();
+        for (int i = 0; i < stages.size(); i++) {
+            Named next = stages.get(i);
+            Consumer<Batch> rest = from(i + 1);
+            as(next.name(), () -> next.stage().finish(rest));
+        }
+        Staging staged = new Staging(session, lane.stagingTable(), verdicts);
+        staging = staged;
+        if (staged.count() > 0) {
+            staged.analyze(lane.keys().stream().flatMap(List::stream).distinct().toList());
+            if (lane.delivery().isCareful()) {
+                staged.indexSequence();
+            }
+        }
+        lane.tableFile()
+                .filter(TableRules::exist)
+                .ifPresent(file -> as(TableRules.STEP, new TableRules(file, lane, staged)::run));
+    }
+
+    Stream<String> locks() {
+        return Stream.concat(Stream.of(lane.table()), loading.locks().stream());
+    }
+
+    void prepare() {
+        since = System.nanoTime();
+        lane.asides().forEach(aside -> aside.prepare(session));
+        as(Lane.LOAD, () -> loading.prepare(staging()));
+    }
+
+    /** Chooses the winners, until the target will take them all, and then accounts for every staged row. */
+    void choose() {
+        since = System.nanoTime();
+        Staging staged = staging();
+        while (staged.count() > 0) {
+            stages.forEach(next -> as(next.name(), () -> next.stage().choose(staged)));
+            if (staged.count() == 0 || !loading.refuse(staged)) {
+                break;
+            }
+            staged.settle();
+        }
+        long rejectedBefore = lane.ledger().counts().rejected();
+        verdicts.count(lane.ledger());
+        if (!lane.keepsOriginals() && lane.ledger().counts().rejected() > rejectedBefore) {
+            throw new StartOver("staged rows are rejected, and were not kept as read");
+        }
+        lane.ledger().loaded(staged.count());
+        if (lane.keepsOriginals()) {
+            verdicts.read(
+                    lane.keepsFiltered() ? List.of(Outcome.REJECTED, Outcome.FILTERED) : List.of(Outcome.REJECTED),
+                    (sequence, outcome, step, violations) ->
+                            lane.keep(originals.get(sequence), outcome, step, violations));
+        }
+        lane.ledger().requireBalance();
+    }
+
+    void merge() {
+        since = System.nanoTime();
+        if (staging().count() > 0) {
+            stages.forEach(next -> as(next.name(), () -> next.stage().remember(staging())));
+        }
+        as(Lane.LOAD, () -> loading.merge(staging()));
+    }
+
+    @Override
+    public void close() {
+        originals.close();
+        lane.asides().forEach(Rejects::close);
+    }
+
+    private Staging staging() {
+        if (staging == null) {
+            throw new IllegalStateException("the stream has not ended");
+        }
+        return staging;
+    }
+
+    private Consumer<Batch> from(int place) {
+        if (place == stages.size()) {
+            return this::stage;
+        }
+        Named next = stages.get(place);
+        return batch -> as(next.name(), () -> next.stage().accept(batch, from(place + 1)));
+    }
+
+    private void stage(Batch batch) {
+        if (lane.keepsOriginals()) {
+            originals.add(batch);
+        }
+        lane.stagingTable().write(batch, lane.keys());
+    }
+
+    /** Books the time that the work takes to the step, less what other steps take within it. */
+    private void as(String step, Runnable work) {
+        String outer = running;
+        switchTo(step);
+        work.run();
+        switchTo(outer);
+    }
+
+    private void switchTo(String step) {
+        long now = System.nanoTime();
+        lane.ledger().spent(running, now - since);
+        running = step;
+        since = now;
+    }
+}

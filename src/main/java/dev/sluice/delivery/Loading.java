@@ -1,0 +1,54 @@
+package dev.sluice.delivery;
+
+import java.util.List;
+
+/**
+ * A sink's work in one lane: the last stage. Rows that it passes on are staged; others it has written itself, and
+ * counted with {@link Ledger#loaded}. Its methods come in the order in which they stand here.
+ */
+public interface Loading extends Stage {
+    /** The tables that it writes besides the lane's own. */
+    default List<String> locks() {
+        return List.of();
+    }
+
+    /** Under the lock, and before {@link #choose}: creates and widens tables, and rejects the rows that the
+     * target would refuse whatever the other rows are. */
+    void prepare(Staging staging);
+
+    /**
+     * After {@link #choose}: rejects the winners that the target would refuse, and says whether there were any. If
+     * so, winners are chosen again.
+     */
+    default boolean refuse(Staging staging) {
+        return false;
+    }
+
+    void merge(Staging staging);
+
+    /** Whether the load removes rows because the delivery lacks them. */
+    default boolean removesAbsentRows() {
+        return false;
+    }
+
+    /** Whether it does so even for a delivery with no rows at all. */
+    default boolean emptiesTable() {
+        return removesAbsentRows();
+    }
+
+    /**
+     * Where {@code etl:dedup} finds which keys passed before.
+     *
+     * @param remembered the key's columns and the version's
+     */
+    Memory memory(Staging staging, List<String> key, List<String> remembered);
+
+    enum Memory {
+        /** Nowhere: the load replaces what earlier deliveries left. */
+        NONE,
+        /** In the target, which keeps a row for each. */
+        TARGET,
+        /** In a table of its own. */
+        SEPARATE
+    }
+}

@@ -1,0 +1,107 @@
+package dev.sluice.delivery;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.sluice.record.Batch;
+import dev.sluice.record.Change;
+import dev.sluice.record.Json;
+import dev.sluice.record.Origin;
+import dev.sluice.record.Row;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Each staged row as it was read, kept on local disk in case SQL rejects it. That is far cheaper than staging it,
+ * since few are ever needed.
+ */
+final class Originals implements AutoCloseable {
+    private final Spool spool = new Spool();
+    private final List<Origin> origins = new ArrayList<>();
+    private final Map<Origin, Integer> places = new HashMap<>();
+    private @Nullable JsonParser reader;
+    private long passed;
+
+    void add(Batch batch) {
+        int origin = places.computeIfAbsent(batch.origin(), fresh -> {
+            origins.add(fresh);
+            return origins.size() - 1;
+        });
+        try {
+            for (Row row : batch.rows()) {
+                write(spool.writer(), origin, row);
+            }
+        } catch (IOException e) {
+            throw Spool.failure(e);
+        }
+    }
+
+    /** The row with this place in the order of staging, from 0. Ask in rising order. */
+    Original get(long sequence) {
+        try {
+            if (reader == null) {
+                reader = spool.reader();
+            }
+            for (; passed < sequence; passed++) {
+                reader.nextToken();
+                reader.skipChildren();
+            }
+            passed++;
+            return read(reader);
+        } catch (IOException e) {
+            throw Spool.failure(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        spool.close();
+    }
+
+    private static void write(JsonGenerator json, int origin, Row row) throws IOException {
+        Change change = row.change();
+        json.writeStartArray();
+        json.writeNumber(origin);
+        json.writeString(row.position());
+        Original.write(json, change == null ? null : change.operation().name());
+        Original.write(json, change == null ? null : change.at());
+        for (Object value : row.asRead()) {
+            Original.write(json, value);
+        }
+        json.writeEndArray();
+    }
+
+    private Original read(JsonParser json) throws IOException {
+        json.nextToken();
+        Origin origin = origins.get(json.nextIntValue(0));
+        String position = json.nextTextValue();
+        String operation = json.nextTextValue();
+        String at = json.nextTextValue();
+        List<@Nullable Object> values = new ArrayList<>();
+        while (json.nextToken() != JsonToken.END_ARRAY) {
+            values.add(json.currentToken() == JsonToken.VALUE_STRING ? json.getText() : copy(json));
+        }
+        Change change = operation == null
+                ? null
+                : new Change(Change.Operation.valueOf(operation), at == null ? null : Instant.parse(at));
+        return Original.of(origin, position, values.toArray(), change);
+    }
+
+    private static Json copy(JsonParser json) throws IOException {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator copy = Spool.JSON.createGenerator(text)) {
+            copy.copyCurrentEventExact(json);
+            while (!copy.getOutputContext().inRoot()) {
+                json.nextToken();
+                copy.copyCurrentEventExact(json);
+            }
+        }
+        return new Json(text.toString());
+    }
+}

@@ -1,0 +1,33 @@
+package dev.sluice.delivery;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentSkipListMap;
+
+/** The parts of a route's position that one delivery has read, and what it will make of them. */
+final class Positions {
+    private final State state;
+    private final Map<String, State.Entry> read = new HashMap<>();
+    private final Map<String, String> advanced = new ConcurrentSkipListMap<>();
+
+    Positions(State state) {
+        this.state = state;
+    }
+
+    Optional<String> get(String name) {
+        return entry(name).find();
+    }
+
+    void advance(String name, String value) {
+        advanced.put(name, value);
+    }
+
+    void store() {
+        advanced.forEach((name, value) -> state.put(name, value, entry(name).version()));
+    }
+
+    private State.Entry entry(String name) {
+        return read.computeIfAbsent(name, state::get);
+    }
+}

@@ -1,0 +1,69 @@
+package dev.sluice.delivery;
+
+import dev.sluice.warehouse.Syntax;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The order among a delivery's rows that share a key.
+ *
+ * @param version the column whose greatest value wins, if any
+ * @param lastWins whether the row read last wins a tie, or the one read first
+ */
+public record Ranking(List<String> key, @Nullable String version, boolean lastWins) {
+
+    /**
+     * The rows that lose to another, as a query for {@code _seq} and the further columns; empty if none can.
+     *
+     * @param eligible which rows {@code s} take part
+     * @param further select terms over {@code s}, which may use the window {@code rivals}
+     */
+    public Optional<String> losers(Staging staging, String eligible, String further) {
+        Syntax sql = staging.syntax();
+        String order =
+                (version == null ? "" : sql.descending(sql.quote(version)) + ", ") + (lastWins ? "_seq desc" : "_seq");
+        return staging.repeating(key).map(rows -> """
+                select * from (
+                  select _seq, row_number() over rivals as _rank, %s
+                  from %s s where %s
+                  window rivals as (partition by %s order by %s)) ranked
+                where _rank > 1""".formatted(further, rows, eligible, sql.quote(key), order));
+    }
+
+    /**
+     * True for a row of the alias that deletes its key whatever version the key has: one that the source's log
+     * orders, or one with no version of its own. Such a delete parts the rows before it from those after.
+     */
+    public String isFinalDelete(Staging staging, String alias) {
+        return version == null
+                ? alias + "._deletes"
+                : "(%1$s._deletes and (%1$s._operation is not null or %1$s.%2$s is null))"
+                        .formatted(alias, staging.syntax().quote(version));
+    }
+
+    /**
+     * True for a row {@code s} whose key has a final delete on one side of it.
+     *
+     * @param side {@code <} for before, {@code >} for after
+     */
+    public String hasFinalDelete(Staging staging, String side) {
+        if (!staging.mayHaveDeletes()) {
+            return "false";
+        }
+        return "exists (select 1 from %s d where %s and %s and d._seq %s s._seq)"
+                .formatted(
+                        staging.rows(),
+                        isFinalDelete(staging, "d"),
+                        staging.syntax().equal("d", "s", key),
+                        side);
+    }
+
+    /** True where the row of one alias has a newer version than that of the other. NULL is the oldest. */
+    public String isNewer(Syntax sql, String alias, String other) {
+        return version == null
+                ? "false"
+                : "(%1$s.%3$s > %2$s.%3$s or (%1$s.%3$s is not null and %2$s.%3$s is null))"
+                        .formatted(alias, other, sql.quote(version));
+    }
+}

@@ -1,0 +1,144 @@
+package dev.sluice.delivery;
+
+import dev.sluice.fault.Fault;
+import dev.sluice.option.Option;
+import dev.sluice.warehouse.Results;
+import dev.sluice.warehouse.Session;
+import dev.sluice.warehouse.Warehouse;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The overall log, the step log and the error log: {@code etl_run}, {@code etl_step} and {@code etl_error}. */
+public final class RunLog {
+    private static final int ROWS_A_STATEMENT = 500;
+
+    private final Warehouse warehouse;
+
+    public RunLog(Warehouse warehouse) {
+        this.warehouse = warehouse;
+    }
+
+    /** The newest runs first. */
+    public void list(@Nullable String route, int limit, Results results) {
+        String query = "select * from etl_run %s order by id desc limit %d";
+        read(
+                query.formatted(route == null ? "" : "where route = ?", limit),
+                route == null ? List.of() : List.of(route),
+                results);
+    }
+
+    public void run(long id, Results results) {
+        read("select * from etl_run where id = ?", List.of(id), results);
+    }
+
+    public void steps(long id, Results results) {
+        read("""
+                select target, step, rows_in, rows_out, rows_rejected, rows_duplicate, rows_filtered, millis
+                from etl_step where run_id = ? order by number""", List.of(id), results);
+    }
+
+    public void errors(long id, Results results) {
+        read("""
+                select kind, target, step, field, rule, occurrences, message
+                from etl_error where run_id = ? order by number""", List.of(id), results);
+    }
+
+    static boolean has(Session session, long id) {
+        return session.number("select count(*) from etl_run where id = ?", id) > 0;
+    }
+
+    static void write(Session session, Run run, RunSummary summary, List<Lane> lanes) {
+        long id = summary.id();
+        Counts all = summary.counts();
+        insert(
+                session,
+                "etl_run",
+                List.of(row(
+                        id,
+                        summary.route(),
+                        summary.source(),
+                        Option.word(summary.status()),
+                        run.businessDate(),
+                        run.startedAt(),
+                        run.startedAt().plus(summary.took()),
+                        all.read(),
+                        all.loaded(),
+                        all.rejected(),
+                        all.duplicates(),
+                        all.filtered(),
+                        summary.message())));
+
+        List<List<@Nullable Object>> steps = new ArrayList<>();
+        for (Ledger.StepLine line :
+                lanes.stream().flatMap(lane -> lane.ledger().steps().stream()).toList()) {
+            Counts counts = line.counts();
+            steps.add(row(
+                    id,
+                    steps.size() + 1,
+                    line.table(),
+                    line.step(),
+                    counts.read(),
+                    counts.loaded(),
+                    counts.rejected(),
+                    counts.duplicates(),
+                    counts.filtered(),
+                    line.millis()));
+        }
+        insert(session, "etl_step", steps);
+
+        List<List<@Nullable Object>> errors = new ArrayList<>();
+        Fault fault = summary.fault();
+        if (fault != null) {
+            errors.add(row(id, 1, fault.category(), null, null, null, null, 1, fault.getMessage()));
+        }
+        for (String warning : summary.warnings()) {
+            errors.add(row(id, errors.size() + 1, "warning", null, null, null, null, 1, warning));
+        }
+        for (Finding found : summary.findings()) {
+            errors.add(row(
+                    id,
+                    errors.size() + 1,
+                    Option.word(found.effect()),
+                    found.table(),
+                    found.step(),
+                    found.field(),
+                    found.rule(),
+                    found.count(),
+                    String.join(" | ", found.samples())));
+        }
+        insert(session, "etl_error", errors);
+    }
+
+    /** PostgreSQL's text cannot hold NUL, so it is spelt out. */
+    static String storable(String text) {
+        return text.replace("\0", "\\u0000");
+    }
+
+    private static List<@Nullable Object> row(@Nullable Object... values) {
+        return Arrays.asList(values);
+    }
+
+    private static void insert(Session session, String table, List<List<@Nullable Object>> rows) {
+        for (int from = 0; from < rows.size(); from += ROWS_A_STATEMENT) {
+            List<List<@Nullable Object>> some = rows.subList(from, Math.min(rows.size(), from + ROWS_A_STATEMENT));
+            String marks =
+                    "(" + String.join(", ", Collections.nCopies(some.get(0).size(), "?")) + ")";
+            session.execute(
+                    "insert into %s values %s"
+                            .formatted(table, String.join(", ", Collections.nCopies(some.size(), marks))),
+                    some.stream()
+                            .flatMap(List::stream)
+                            .map(value -> value instanceof String text ? storable(text) : value)
+                            .toArray());
+        }
+    }
+
+    private void read(String query, List<?> parameters, Results results) {
+        try (Session session = warehouse.open()) {
+            session.query(query, parameters, results);
+        }
+    }
+}

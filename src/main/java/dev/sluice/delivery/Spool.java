@@ -1,0 +1,64 @@
+package dev.sluice.delivery;
+
+import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import dev.sluice.fault.Outage;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import org.jspecify.annotations.Nullable;
+
+/** JSON values parked in a temporary file, which is made at the first of them and does not outlive the process. */
+final class Spool implements AutoCloseable {
+    static final JsonFactory JSON = JsonFactory.builder()
+            .disable(StreamReadFeature.AUTO_CLOSE_SOURCE)
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxStringLength(Integer.MAX_VALUE)
+                    .maxNumberLength(Integer.MAX_VALUE)
+                    .build())
+            .build();
+
+    private @Nullable FileChannel file;
+    private @Nullable JsonGenerator writer;
+
+    JsonGenerator writer() throws IOException {
+        if (writer == null) {
+            file = FileChannel.open(Files.createTempFile("sluice-", ".spool"), READ, WRITE, DELETE_ON_CLOSE);
+            writer = JSON.createGenerator(new BufferedOutputStream(Channels.newOutputStream(file), 1 << 16));
+        }
+        return writer;
+    }
+
+    /** Reads from the start. Nothing more may be written. */
+    JsonParser reader() throws IOException {
+        if (writer == null || file == null) {
+            return JSON.createParser("");
+        }
+        writer.flush();
+        return JSON.createParser(Channels.newInputStream(file.position(0)));
+    }
+
+    static Outage failure(IOException cause) {
+        return new Outage("cannot use the temporary folder: " + cause, cause);
+    }
+
+    @Override
+    public void close() {
+        try {
+            if (file != null) {
+                file.close();
+            }
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+}

@@ -1,0 +1,208 @@
+package dev.sluice.delivery;
+
+import dev.sluice.record.Batch;
+import dev.sluice.record.Change;
+import dev.sluice.record.Column;
+import dev.sluice.record.Row;
+import dev.sluice.record.Schema;
+import dev.sluice.record.Type;
+import dev.sluice.table.Cast;
+import dev.sluice.warehouse.BulkInsert;
+import dev.sluice.warehouse.Session;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The table that a lane's rows stream into. It grows with their schema, and notes what will spare SQL later. */
+final class StagingTable {
+    static final String SUSPECT = "_suspect";
+    static final Schema BOOKKEEPING = Schema.of(
+            new Column(Staging.SEQUENCE, Type.BIGINT),
+            new Column(SUSPECT, Type.BOOLEAN),
+            new Column(Staging.OPERATION, Type.TEXT),
+            new Column(Staging.CHANGED_AT, Type.TIMESTAMP));
+
+    private final Session session;
+    private final ZoneId zone;
+    private final List<Watch> watches = new ArrayList<>();
+    private final BitSet nullable = new BitSet();
+    private final @Nullable Object[] bookkeeping = new Object[BOOKKEEPING.size()];
+    private @Nullable String lastingName;
+    private List<String> lastingKey = List.of();
+    private @Nullable String sql;
+    private @Nullable BulkInsert insert;
+    private Schema schema = Schema.EMPTY;
+    private long rows;
+    private boolean hasChanges;
+    private boolean hasDeletes;
+
+    private static final class Watch {
+        final int[] columns;
+        final Repeats repeats = new Repeats();
+        long suspects;
+
+        Watch(int[] columns) {
+            this.columns = columns;
+        }
+    }
+
+    StagingTable(Session session, ZoneId zone) {
+        this.session = session;
+        this.zone = zone;
+    }
+
+    void makeLasting(String name, List<String> key) {
+        lastingName = name;
+        lastingKey = key;
+    }
+
+    /** Stages the rows, looking out for repeats of the keys. */
+    void write(Batch batch, List<List<String>> keys) {
+        if (sql == null) {
+            create(batch.schema(), keys);
+        }
+        if (insert == null || !batch.schema().equals(schema)) {
+            grow(batch.schema());
+            insert = insert == null ? session.insertInto(sql(), BOOKKEEPING.with(schema.columns())) : insert;
+        }
+        boolean aligned = batch.schema().equals(schema);
+        int[] from = aligned
+                ? new int[0]
+                : schema.names().stream()
+                        .mapToInt(batch.schema().names()::indexOf)
+                        .toArray();
+        List<Cast> casts = aligned
+                ? List.of()
+                : schema.columns().stream()
+                        .map(column -> Cast.to(column.type(), zone))
+                        .toList();
+        for (Row row : batch.rows()) {
+            @Nullable Object[] values = aligned ? row.values() : align(row.values(), from, casts);
+            note(row, values);
+            insert.write(bookkeeping, values);
+        }
+    }
+
+    String sql() {
+        if (sql == null) {
+            create(Schema.EMPTY, List.of());
+        }
+        return String.valueOf(sql);
+    }
+
+    Optional<String> lastingName() {
+        return Optional.ofNullable(sql == null ? null : lastingName);
+    }
+
+    Schema schema() {
+        return schema;
+    }
+
+    long rows() {
+        return rows;
+    }
+
+    boolean hasChanges() {
+        return hasChanges;
+    }
+
+    boolean hasDeletes() {
+        return hasDeletes;
+    }
+
+    boolean mayBeNull(String column) {
+        int place = schema.names().indexOf(column);
+        return place < 0 || nullable.get(place);
+    }
+
+    /** How many rows are marked as perhaps repeating this key, if it was watched. */
+    Optional<Long> suspects(List<String> key) {
+        int[] columns = places(key);
+        return watches.stream()
+                .filter(watch -> Arrays.equals(watch.columns, columns))
+                .findFirst()
+                .map(watch -> watch.suspects);
+    }
+
+    private int[] places(List<String> key) {
+        return key.stream().mapToInt(schema::find).sorted().toArray();
+    }
+
+    private void create(Schema first, List<List<String>> keys) {
+        schema = first;
+        Schema all = BOOKKEEPING.with(first.columns());
+        if (lastingName == null) {
+            sql = session.tables().scratch(all);
+        } else {
+            session.tables().createUnkeyed(lastingName, all, lastingKey);
+            sql = session.syntax().table(lastingName);
+        }
+        for (List<String> key : keys) {
+            int[] columns = places(key);
+            boolean comparable = IntStream.of(columns)
+                    .allMatch(place -> place >= 0 && !first.get(place).type().equals(Type.JSON));
+            if (comparable && suspects(key).isEmpty()) {
+                watches.add(new Watch(columns));
+            }
+        }
+    }
+
+    private void grow(Schema wanted) {
+        List<Column> columns = new ArrayList<>(schema.columns());
+        for (Column column : wanted.columns()) {
+            int place = schema.names().indexOf(column.name());
+            if (place < 0) {
+                nullable.set(columns.size(), rows > 0);
+                columns.add(column);
+                session.tables().addColumn(sql(), column);
+            } else if (!columns.get(place).type().holds(column.type())) {
+                columns.set(
+                        place,
+                        new Column(column.name(), columns.get(place).type().widen(column.type())));
+                session.tables().changeType(sql(), columns.get(place));
+                watches.removeIf(watch -> IntStream.of(watch.columns).anyMatch(watched -> watched == place));
+            }
+        }
+        if (!columns.equals(schema.columns())) {
+            schema = new Schema(columns);
+            insert = null;
+        }
+    }
+
+    private static @Nullable Object[] align(@Nullable Object[] values, int[] from, List<Cast> casts) {
+        @Nullable Object[] aligned = new Object[from.length];
+        for (int i = 0; i < from.length; i++) {
+            Object value = from[i] < 0 ? null : values[from[i]];
+            aligned[i] = value == null ? null : casts.get(i).apply(value);
+        }
+        return aligned;
+    }
+
+    private void note(Row row, @Nullable Object[] values) {
+        for (int i = 0; i < values.length; i++) {
+            if (values[i] == null) {
+                nullable.set(i);
+            }
+        }
+        boolean suspect = false;
+        for (int i = 0; i < watches.size(); i++) {
+            Watch watch = watches.get(i);
+            if (watch.repeats.add(values, watch.columns)) {
+                watch.suspects++;
+                suspect = true;
+            }
+        }
+        Change change = row.change();
+        hasChanges |= change != null;
+        hasDeletes |= row.isDelete();
+        bookkeeping[0] = rows++;
+        bookkeeping[1] = suspect;
+        bookkeeping[2] = change == null ? null : change.operation().word();
+        bookkeeping[3] = change == null ? null : change.at();
+    }
+}

@@ -1,0 +1,92 @@
+package dev.sluice.delivery;
+
+import dev.sluice.fault.Outage;
+import dev.sluice.warehouse.Answer;
+import dev.sluice.warehouse.Refusal;
+import dev.sluice.warehouse.Session;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** One owner's entries in {@code etl_state}: a route's position, or what Sluice remembers of a table. */
+public final class State {
+    private final Session session;
+    private final String owner;
+
+    /** A value and its version, which is 0 while there is none. */
+    public record Entry(@Nullable String value, long version) {
+        public static final Entry ABSENT = new Entry(null, 0);
+
+        public Optional<String> find() {
+            return Optional.ofNullable(value);
+        }
+    }
+
+    private State(Session session, String owner) {
+        this.session = session;
+        this.owner = owner;
+    }
+
+    public static State ofRoute(Session session, String route) {
+        return new State(session, "route:" + route);
+    }
+
+    public static State ofTable(Session session, String table) {
+        return new State(session, "table:" + table);
+    }
+
+    public Entry get(String name) {
+        return session.rows("select value, version from etl_state where owner = ? and name = ?", owner, name).stream()
+                .findFirst()
+                .map(State::entry)
+                .orElse(Entry.ABSENT);
+    }
+
+    public Map<String, Entry> all() {
+        Map<String, Entry> entries = new TreeMap<>();
+        for (Answer row : session.rows("select value, version, name from etl_state where owner = ?", owner)) {
+            entries.put(row.text(2), entry(row));
+        }
+        return entries;
+    }
+
+    /** Sets the entry and raises its version, unless another process has done so since it had this one. */
+    public void put(String name, String value, long version) {
+        try {
+            long changed = version == 0 ? insert(name, value) : update(name, value, version);
+            if (changed == 0) {
+                throw new Outage(stale());
+            }
+        } catch (Refusal inserted) {
+            throw new Outage(stale(), inserted);
+        }
+    }
+
+    public void remove(String name) {
+        session.execute("delete from etl_state where owner = ? and name = ?", owner, name);
+    }
+
+    private long insert(String name, String value) {
+        if (get(name).version() != 0) {
+            return 0;
+        }
+        return session.execute("insert into etl_state values (?, ?, ?, 1, ?)", owner, name, value, Instant.now());
+    }
+
+    private long update(String name, String value, long version) {
+        return session.execute("""
+                update etl_state set value = ?, version = version + 1, updated_at = ?
+                where owner = ? and name = ? and version = ?""", value, Instant.now(), owner, name, version);
+    }
+
+    private String stale() {
+        return "another delivery has moved the position of " + owner.replace(':', ' ')
+                + ", so this one was rolled back";
+    }
+
+    private static Entry entry(Answer row) {
+        return new Entry(row.textOrNull(0), row.number(1));
+    }
+}

@@ -1,0 +1,66 @@
+package dev.sluice.load;
+
+import dev.sluice.delivery.Lane;
+import dev.sluice.delivery.StartOver;
+import dev.sluice.record.Batch;
+import dev.sluice.record.Column;
+import dev.sluice.record.Row;
+import dev.sluice.record.Schema;
+import dev.sluice.warehouse.BulkInsert;
+import dev.sluice.warehouse.Table;
+import dev.sluice.warehouse.TableColumn;
+import dev.sluice.warehouse.TableColumn.Form;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Streams rows straight into the target, for a delivery that has no use for staging. */
+final class DirectWrite {
+    private final Lane lane;
+    private final Schema schema;
+    private final Object[] stamps;
+    private final BulkInsert insert;
+
+    DirectWrite(Lane lane, Table target, Schema schema, List<Stamp> stamps) {
+        List<Stamp> kept = stamps.stream()
+                .filter(stamp -> target.column(stamp.column().name()).isPresent())
+                .toList();
+        List<Column> columns = new ArrayList<>();
+        for (Column column :
+                schema.with(kept.stream().map(Stamp::column).toList()).columns()) {
+            TableColumn stored = target.column(column.name())
+                    .filter(found -> takesAsItIs(found, column))
+                    .orElseThrow(() -> new StartOver("another delivery has changed " + target.name()));
+            columns.add(new Column(stored.name(), column.type()));
+        }
+        this.lane = lane;
+        this.schema = schema;
+        this.stamps = kept.stream().map(Stamp::value).toArray();
+        this.insert = lane.session().insertInto(target.sql(), new Schema(columns));
+    }
+
+    /** Whether the table's bulk path takes rows of this schema, with nothing to cast and nothing to screen. */
+    static boolean suits(Table target, Schema schema) {
+        return target.constraints().isEmpty()
+                && schema.columns().stream()
+                        .allMatch(column -> target.column(column.name())
+                                .filter(stored -> takesAsItIs(stored, column))
+                                .isPresent());
+    }
+
+    private static boolean takesAsItIs(TableColumn stored, Column column) {
+        return stored.form() == Form.PLAIN && stored.type().equals(column.type());
+    }
+
+    void write(Batch batch) {
+        if (!batch.schema().equals(schema)) {
+            throw new StartOver("the columns change part-way");
+        }
+        for (Row row : batch.rows()) {
+            if (row.change() != null) {
+                throw new StartOver("change records come part-way");
+            }
+            insert.write(row.values(), stamps);
+        }
+        lane.ledger().loaded(batch.rows().size());
+    }
+}

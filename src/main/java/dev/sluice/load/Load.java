@@ -1,0 +1,155 @@
+package dev.sluice.load;
+
+import dev.sluice.delivery.Lane;
+import dev.sluice.delivery.Loading;
+import dev.sluice.delivery.Outline;
+import dev.sluice.delivery.Sink;
+import dev.sluice.delivery.Staging;
+import dev.sluice.fault.Mistake;
+import dev.sluice.option.Option;
+import dev.sluice.option.Options;
+import dev.sluice.table.SummaryFile;
+import dev.sluice.table.TableFile.NewColumns;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** {@code etl:load}: ends a delivery in a table of the warehouse. */
+public final class Load implements Sink {
+    /** Leaves room for {@code _debug_filtered} within the 63 bytes that databases allow. */
+    private static final int LONGEST_NAME_BYTES = 48;
+
+    enum Kind {
+        APPEND,
+        OVERWRITE,
+        UPSERT,
+        SNAPSHOT
+    }
+
+    static final Option<Kind> MODE = Option.choice("mode", "How the records join those in the table.", Kind.values())
+            .orElse("append");
+    static final Option<List<String>> KEY =
+            Option.names("key", "The fields that identify a row. Default: the table file's key, else the source's.");
+    static final Option<List<String>> PARTITION = Option.names(
+            "partition",
+            "For overwrite: replaces only the rows with the delivery's values of these fields, or with _source those of the same file name.");
+    static final Option<String> VERSION =
+            Option.text("version", "For upsert: the field that orders a key's versions. An older one is kept out.");
+    static final Option<NewColumns> NEW_COLUMNS = Option.choice(
+            "newColumns",
+            "What becomes of columns that a table made by others lacks. Default: as in the table file, else add.",
+            NewColumns.values());
+    public static final List<Option<?>> OPTIONS = List.of(MODE, KEY, PARTITION, VERSION, NEW_COLUMNS);
+
+    private final String table;
+    private final Options options;
+    private final Kind kind;
+
+    public Load(String table, Options options) {
+        this.table = table;
+        this.options = options;
+        this.kind = options.get(MODE);
+        onlyWith(Kind.OVERWRITE, PARTITION);
+        onlyWith(Kind.UPSERT, VERSION);
+        String name = table.substring(table.indexOf('.') + 1);
+        if (name.isBlank() || name.getBytes(StandardCharsets.UTF_8).length > LONGEST_NAME_BYTES) {
+            throw new Mistake(
+                    "a table's name must have 1 to %d bytes, which \"%s\" has not".formatted(LONGEST_NAME_BYTES, name));
+        }
+        if (name.matches("(?i)etl_(run|step|error|state|key|version|check|outbox)|.*_bad")) {
+            throw new Mistake(
+                    "\"%s\" is a name of the kind that Sluice gives its own tables; choose another".formatted(name));
+        }
+    }
+
+    @Override
+    public String table() {
+        return table;
+    }
+
+    @Override
+    public void check(Outline outline) {
+        Stream.of(
+                        options.find(KEY),
+                        options.find(PARTITION),
+                        options.find(VERSION).map(List::of))
+                .flatMap(names -> names.orElse(List.of()).stream())
+                .filter(name -> !name.equals(Stamp.SOURCE))
+                .forEach(outline::requireColumn);
+        for (SummaryFile summary : outline.summaries()) {
+            if (!table.contains(Outline.EACH_TABLE)
+                    && !summary.name().equals(table)
+                    && !outline.tables().restsOn(summary, table)) {
+                throw new Mistake("%s is a summary of %s, but the route loads %s"
+                        .formatted(summary.name(), summary.detail(), table));
+            }
+        }
+        outline.summaries().stream()
+                .filter(summary -> outline.tableFile()
+                        .filter(file -> file.name().equals(summary.detail()))
+                        .isPresent())
+                .flatMap(summary -> summary.groups().stream())
+                .filter(group -> !Staging.isReserved(group.column()))
+                .forEach(group -> requireGrouped(outline, group));
+        SummaryFile itself = outline.tables().summaries().get(table);
+        if (itself != null) {
+            if (!outline.summaries().contains(itself)) {
+                throw new Mistake("%s is a summary; put etl:aggregate:%1$s before this step".formatted(table));
+            }
+            SummaryLoading.check(itself, options);
+        }
+    }
+
+    @Override
+    public Repeat repeat() {
+        return switch (kind) {
+            case APPEND -> Repeat.SEEN_BEFORE;
+            case SNAPSHOT -> Repeat.LATEST_OF_DATE;
+            case OVERWRITE, UPSERT -> Repeat.LATEST;
+        };
+    }
+
+    @Override
+    public Loading open(Lane lane) {
+        SummaryFile summary = lane.delivery().tables().summaries().get(lane.expand(table));
+        if (summary != null) {
+            return new SummaryLoading(lane, summary, kind);
+        }
+        Mode mode = switch (kind) {
+            case APPEND, OVERWRITE, SNAPSHOT -> new Replace(lane, options);
+            case UPSERT -> new Upsert(lane, key(lane), options.find(VERSION).orElse(null));
+        };
+        return new TableLoading(lane, mode, new Destination(lane, options));
+    }
+
+    private static void requireGrouped(Outline outline, SummaryFile.Group group) {
+        try {
+            outline.requireColumn(group.column());
+        } catch (Mistake e) {
+            throw e.at(group.place());
+        }
+    }
+
+    /** For a mode that cannot do without one. */
+    private List<String> key(Lane lane) {
+        List<String> key = options.find(KEY).orElseGet(lane::key);
+        if (key.isEmpty()) {
+            key = lane.session()
+                    .tables()
+                    .find(lane.table())
+                    .map(target -> target.primaryKey())
+                    .orElse(key);
+        }
+        if (key.isEmpty()) {
+            throw new Mistake("mode=%s into %s needs a key: add key=FIELD, or key: to the table file"
+                    .formatted(Option.word(kind), lane.table()));
+        }
+        return key;
+    }
+
+    private void onlyWith(Kind wanted, Option<?> option) {
+        if (options.has(option) && kind != wanted) {
+            throw new Mistake("%s goes with mode=%s".formatted(option.name(), Option.word(wanted)));
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package dev.sluice.load;
+
+import dev.sluice.delivery.Staging;
+import dev.sluice.fault.DeliveryFault;
+import dev.sluice.warehouse.Session;
+import dev.sluice.warehouse.Syntax;
+import dev.sluice.warehouse.Table;
+import dev.sluice.warehouse.TableColumn;
+import java.util.List;
+
+/**
+ * Staged rows and their target, ready for each other.
+ *
+ * @param columns those that are loaded, which have the same names and types on both sides
+ * @param fresh whether the target was created for this delivery, and so is empty
+ */
+record Merge(Staging staging, Table target, List<String> columns, boolean fresh) {
+    Session session() {
+        return staging.session();
+    }
+
+    Syntax sql() {
+        return staging.syntax();
+    }
+
+    /** Inserts those rows {@code s} for which the condition holds. */
+    void insert(String rows, String condition) {
+        session()
+                .execute("insert into %1$s (%2$s) select %2$s from %3$s s where %4$s"
+                        .formatted(target.sql(), sql().quote(columns), rows, condition));
+    }
+
+    void delete(String condition) {
+        if (!fresh && !condition.equals(Mode.NO_ROWS)) {
+            session().execute(sql().delete(target.sql(), condition));
+        }
+    }
+
+    /** True for the rows {@code t} that have the same values in these columns as one of the rows given. */
+    String matches(String rows, List<String> on) {
+        return "exists (select 1 from %s s where %s)".formatted(rows, sql().equal("s", "t", on));
+    }
+
+    /**
+     * Fails unless the columns are among those loaded.
+     *
+     * @param inserts whether every row is a new one, so that the target's own required columns are needed too
+     */
+    void require(List<String> needed, boolean inserts) {
+        needed.stream().filter(name -> !columns.contains(name)).findFirst().ifPresent(name -> {
+            throw new DeliveryFault(
+                    "the table %s has no column \"%s\", which the load goes by".formatted(target.name(), name));
+        });
+        for (TableColumn column : inserts ? target.columns() : List.<TableColumn>of()) {
+            if (!column.nullable() && !column.filled() && !columns.contains(column.name())) {
+                throw new DeliveryFault("the table %s needs a value for \"%s\", which the records lack"
+                        .formatted(target.name(), column.name()));
+            }
+        }
+        if (columns.stream().allMatch(Staging::isReserved)) {
+            throw new DeliveryFault("the table %s has none of the records' columns".formatted(target.name()));
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package dev.sluice.load;
+
+import dev.sluice.delivery.Loading.Memory;
+import dev.sluice.delivery.Staging;
+import dev.sluice.record.Schema;
+import java.util.List;
+
+/** How a lane's rows join those in the target. Names are as the user wrote them; staging finds their columns. */
+interface Mode {
+    String ALL_ROWS = "true";
+    String NO_ROWS = "false";
+
+    /** The fields that tell rows apart within a delivery; maybe none. */
+    List<String> key();
+
+    /** The fields that must have a value. */
+    default List<String> required() {
+        return key();
+    }
+
+    /** What it needs on each row, besides the run's id. */
+    List<Stamp> stamps();
+
+    /** The primary key of a table that is created for it. */
+    default List<String> primaryKey(Staging staging) {
+        return staging.columns(key());
+    }
+
+    /** Whether it sees to it that no two rows have the same key. If not, a row that repeats one is rejected. */
+    boolean mergesKeys();
+
+    /** Whether all that it does to an empty table is to insert the staged rows. */
+    default boolean onlyInsertsIntoEmpty() {
+        return true;
+    }
+
+    /** Whether it can do without staged rows: it only needs {@link #clear} before they are written. */
+    default boolean allowsDirectWrite() {
+        return false;
+    }
+
+    boolean removesAbsentRows();
+
+    default boolean emptiesTable() {
+        return removesAbsentRows();
+    }
+
+    /** Gives the staged rows the further columns that it stores. */
+    default void extend(Staging staging) {}
+
+    /** The columns that the target needs. */
+    default Schema columns(Staging staging) {
+        return staging.schema();
+    }
+
+    /** Where an {@code etl:dedup} by this key finds earlier ones. */
+    Memory memory(Staging staging, List<String> key);
+
+    /** Creates what it needs besides the target, if that exists. */
+    default void prepare(Merge merge) {}
+
+    /** Sets aside the rows that lose to others, within the delivery. */
+    default void choose(Staging staging) {}
+
+    /** Sets aside the rows that lose to those in the target. */
+    default void choose(Merge merge) {}
+
+    /** True for at least the rows {@code t} of the target that it changes or removes. */
+    String reach(Merge merge);
+
+    /** Whether {@link #reach}, asked after the merge, covers the rows that were written too. */
+    boolean reachCoversWritten();
+
+    /** Removes the rows of the target that give way to the delivery as a whole. */
+    void clear(Merge merge);
+
+    /** Writes these staged rows: all that are left, or in a trial some of them. */
+    void apply(Merge merge, String rows);
+}

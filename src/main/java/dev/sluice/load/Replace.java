@@ -1,0 +1,172 @@
+package dev.sluice.load;
+
+import dev.sluice.delivery.Delivery;
+import dev.sluice.delivery.Lane;
+import dev.sluice.delivery.Loading.Memory;
+import dev.sluice.delivery.Outcome;
+import dev.sluice.delivery.Staging;
+import dev.sluice.delivery.Verdict;
+import dev.sluice.load.Load.Kind;
+import dev.sluice.option.Options;
+import dev.sluice.record.Column;
+import dev.sluice.record.Type;
+import dev.sluice.table.TableFile;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * {@code append}, {@code overwrite} and {@code snapshot}: the delivery takes the place of a part of the table. That
+ * part is nothing, everything, or the rows of the same partitions, source or business date.
+ */
+final class Replace implements Mode {
+    private final Kind kind;
+    private final List<String> key;
+    private final List<String> partition = new ArrayList<>();
+    private final List<Stamp> stamps = new ArrayList<>();
+    private final boolean replaces;
+
+    Replace(Lane lane, Options options) {
+        Delivery delivery = lane.delivery();
+        kind = options.get(Load.MODE);
+        key = options.find(Load.KEY)
+                .or(() -> lane.tableFile().map(TableFile::key))
+                .orElse(List.of());
+        for (String name : options.find(Load.PARTITION).orElse(List.of())) {
+            if (name.equals(Stamp.SOURCE)) {
+                stamps.add(Stamp.source(delivery));
+            } else {
+                partition.add(name);
+            }
+        }
+        if (kind == Kind.SNAPSHOT || (kind == Kind.APPEND && delivery.source().readsByDate())) {
+            stamps.add(Stamp.date(delivery));
+        }
+        // Replayed rejects join the rows that they were delivered with.
+        replaces =
+                (kind != Kind.APPEND || !stamps.isEmpty()) && !delivery.source().isReplay();
+    }
+
+    /** A key is unique within each part that is replaced by itself. */
+    @Override
+    public List<String> key() {
+        return key.isEmpty()
+                ? key
+                : Stream.concat(key.stream(), partition.stream()).distinct().toList();
+    }
+
+    @Override
+    public List<String> required() {
+        return Stream.concat(key.stream(), partition.stream()).distinct().toList();
+    }
+
+    @Override
+    public List<Stamp> stamps() {
+        return stamps;
+    }
+
+    @Override
+    public List<String> primaryKey(Staging staging) {
+        if (key.isEmpty() || isChangeLog(staging)) {
+            return List.of();
+        }
+        return Stream.concat(stampNames().stream(), staging.columns(key()).stream())
+                .distinct()
+                .toList();
+    }
+
+    @Override
+    public boolean mergesKeys() {
+        return false;
+    }
+
+    @Override
+    public boolean allowsDirectWrite() {
+        return key.isEmpty() && partition.isEmpty();
+    }
+
+    @Override
+    public boolean removesAbsentRows() {
+        return replaces && kind != Kind.APPEND;
+    }
+
+    @Override
+    public boolean emptiesTable() {
+        return removesAbsentRows() && partition.isEmpty();
+    }
+
+    @Override
+    public void extend(Staging staging) {
+        if (isChangeLog(staging)) {
+            staging.addColumn(
+                    new Column("_op", Type.TEXT),
+                    "case when _deletes then 'delete' else coalesce(_operation, 'insert') end");
+            staging.addColumn(new Column("_op_time", Type.TIMESTAMP), Staging.CHANGED_AT);
+            staging.addColumn(new Column("_op_number", Type.BIGINT), Staging.SEQUENCE);
+        }
+    }
+
+    @Override
+    public Memory memory(Staging staging, List<String> by) {
+        boolean plain = kind == Kind.APPEND && stamps.isEmpty();
+        return plain || (!replaces && stamps.isEmpty() && partition.isEmpty()) ? Memory.TARGET : Memory.NONE;
+    }
+
+    @Override
+    public void prepare(Merge merge) {
+        List<String> part = new ArrayList<>(stampNames());
+        part.addAll(merge.staging().columns(partition));
+        if (!merge.fresh() && replaces && !part.isEmpty()) {
+            merge.session().tables().index(merge.target(), part);
+        }
+    }
+
+    /** A row that is deleted has no place in a copy of the source. */
+    @Override
+    public void choose(Staging staging) {
+        if (kind != Kind.APPEND && staging.mayHaveDeletes()) {
+            staging.setAside(
+                    new Verdict(Outcome.FILTERED, Lane.LOAD, null, "deleted"),
+                    "select _seq, 'it is deleted' as _message from %s s where _deletes".formatted(staging.rows()));
+        }
+    }
+
+    @Override
+    public String reach(Merge merge) {
+        if (!replaces || (!partition.isEmpty() && merge.staging().count() == 0)) {
+            return NO_ROWS;
+        }
+        List<String> conditions = new ArrayList<>(
+                stamps.stream().map(stamp -> stamp.marks(merge.sql())).toList());
+        if (!partition.isEmpty()) {
+            List<String> columns = merge.staging().columns(partition);
+            String parts = "(select distinct %s from %s s)"
+                    .formatted(merge.sql().quote(columns), merge.staging().rows());
+            conditions.add(merge.matches(parts, columns));
+        }
+        return conditions.isEmpty() ? ALL_ROWS : String.join(" and ", conditions);
+    }
+
+    @Override
+    public boolean reachCoversWritten() {
+        return replaces;
+    }
+
+    @Override
+    public void clear(Merge merge) {
+        merge.delete(reach(merge));
+    }
+
+    @Override
+    public void apply(Merge merge, String rows) {
+        merge.insert(rows, ALL_ROWS);
+    }
+
+    private List<String> stampNames() {
+        return stamps.stream().map(stamp -> stamp.column().name()).toList();
+    }
+
+    private boolean isChangeLog(Staging staging) {
+        return kind == Kind.APPEND && (staging.hasChanges() || staging.mayHaveDeletes());
+    }
+}

@@ -1,0 +1,113 @@
+package dev.sluice.load;
+
+import dev.sluice.delivery.Lane;
+import dev.sluice.delivery.State;
+import dev.sluice.table.SummaryFile;
+import dev.sluice.warehouse.Session;
+import dev.sluice.warehouse.Table;
+import java.util.ArrayList;
+import java.util.List;
+
+/** All summaries that rest on a lane's table, whether or not its route names them. */
+final class Summaries {
+    /** With a delivery of more than this part of the table, it is quicker to compute every group than to find some. */
+    private static final int PART_OF_TABLE = 8;
+
+    private final Lane lane;
+    private final Session session;
+    private final List<SummaryFile> files = new ArrayList<>();
+    private final List<Summary> summaries = new ArrayList<>();
+    private boolean whole;
+
+    Summaries(Lane lane) {
+        this.lane = lane;
+        this.session = lane.session();
+        collect(lane.table());
+    }
+
+    /** A summary comes after the table that it summarises. */
+    private void collect(String detail) {
+        for (SummaryFile file : lane.delivery().tables().summariesOf(detail)) {
+            files.add(file);
+            collect(file.name());
+        }
+    }
+
+    List<String> names() {
+        return files.stream().map(SummaryFile::name).toList();
+    }
+
+    /** A summary whose file is gone misses this delivery, so it must be made afresh if the file comes back. */
+    void forgetRemoved() {
+        State state = State.ofTable(session, lane.table());
+        state.all().keySet().stream()
+                .filter(entry ->
+                        entry.startsWith(Summary.ENTRY) && !names().contains(entry.substring(Summary.ENTRY.length())))
+                .forEach(state::remove);
+    }
+
+    /**
+     * Makes each summary equal to its query over the table as it is before the merge.
+     *
+     * @param replaced whether the merge will leave none of the table's present rows
+     */
+    void prepare(Table table, boolean replaced, long rows) {
+        if (files.isEmpty()) {
+            return;
+        }
+        long enough = rows * PART_OF_TABLE;
+        whole = replaced
+                || session.number("select count(*) from (select 1 as one from %s limit %d) t"
+                                .formatted(table.sql(), enough))
+                        < enough;
+        define(table, false);
+        if (!whole) {
+            summaries.stream().filter(this::isDirect).forEach(Summary::index);
+        }
+    }
+
+    /** Makes each summary afresh, for a table that came into being with its rows. */
+    void start(Table table) {
+        define(table, true);
+    }
+
+    void keepThrough(Merge merge, Mode mode, Runnable change) {
+        String reach = summaries.isEmpty() ? Mode.NO_ROWS : mode.reach(merge);
+        String reached = "%s t where %s".formatted(merge.target().sql(), reach);
+        List<Summary> partial = summaries.stream()
+                .filter(summary -> !whole && isDirect(summary) && summary.canKeepInPart(merge, mode))
+                .toList();
+        if (!reach.equals(Mode.NO_ROWS)) {
+            partial.forEach(summary -> summary.touch(reached));
+        }
+        change.run();
+        for (Summary summary : summaries) {
+            if (!partial.contains(summary)) {
+                summary.refill();
+                continue;
+            }
+            if (merge.staging().count() > 0) {
+                summary.touch(
+                        mode.reachCoversWritten() ? reached : merge.staging().rows() + " t");
+            }
+            summary.recomputeTouched();
+        }
+    }
+
+    void refill() {
+        summaries.forEach(Summary::refill);
+    }
+
+    private void define(Table table, boolean afresh) {
+        for (SummaryFile file : files) {
+            Table detail = file.detail().equals(lane.table())
+                    ? table
+                    : session.tables().get(file.detail());
+            summaries.add(new Summary(lane, file, detail, afresh));
+        }
+    }
+
+    private boolean isDirect(Summary summary) {
+        return summary.file().detail().equals(lane.table());
+    }
+}

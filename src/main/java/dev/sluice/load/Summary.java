@@ -1,0 +1,183 @@
+package dev.sluice.load;
+
+import dev.sluice.delivery.Lane;
+import dev.sluice.delivery.State;
+import dev.sluice.fault.DeliveryFault;
+import dev.sluice.fault.Mistake;
+import dev.sluice.record.Column;
+import dev.sluice.record.Schema;
+import dev.sluice.table.SummaryFile;
+import dev.sluice.table.SummaryFile.Period;
+import dev.sluice.warehouse.NullPattern;
+import dev.sluice.warehouse.Refusal;
+import dev.sluice.warehouse.Session;
+import dev.sluice.warehouse.Syntax;
+import dev.sluice.warehouse.Table;
+import dev.sluice.warehouse.Tables;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Keeps one summary equal to its query, by computing again all its groups or those that a delivery touches. */
+final class Summary {
+    /** Starts the name of the detail table's entry in the state that holds the summary's definition. */
+    static final String ENTRY = "summary ";
+
+    private final Session session;
+    private final Syntax sql;
+    private final Table detail;
+    private final SummaryQuery query;
+    private final Table table;
+    private final List<String> touched = new ArrayList<>();
+
+    /** Creates the summary, or makes it afresh if it was not kept to this definition. */
+    Summary(Lane lane, SummaryFile file, Table detail, boolean afresh) {
+        this.session = lane.session();
+        this.sql = session.syntax();
+        this.detail = detail;
+        Schema columns = new Schema(detail.columns().stream()
+                .map(column -> new Column(column.name(), column.type()))
+                .toList());
+        this.query = new SummaryQuery(file, columns, lane.delivery());
+
+        Tables tables = session.tables();
+        Optional<Table> existing = tables.find(file.name());
+        State state = State.ofTable(session, file.detail());
+        State.Entry stored = state.get(ENTRY + file.name());
+        String definition = query.select("t", false) + " over "
+                + columns.columns().stream().map(Column::type).toList();
+        if (existing.isPresent() && !afresh && definition.equals(stored.value())) {
+            this.table = existing.get();
+            return;
+        }
+        query.check(detail.sql());
+        if (existing.isEmpty() || existing.get().isOwn()) {
+            guarded(() -> tables.replaceWith(file.name(), query.select(detail.sql() + " t", true)));
+            this.table = tables.get(file.name());
+        } else {
+            this.table = existing.get();
+            query.names(false).stream()
+                    .filter(name -> !table.columnNames().contains(name))
+                    .findFirst()
+                    .ifPresent(name -> {
+                        throw new Mistake("the table %s, which Sluice did not create, has no column \"%s\""
+                                        .formatted(file.name(), name))
+                                .at(file.place());
+                    });
+            refill();
+        }
+        state.put(ENTRY + file.name(), definition, stored.version());
+    }
+
+    SummaryFile file() {
+        return query.file();
+    }
+
+    /** Makes a few groups quick to find on both sides. A period is a range of its column, so it comes last. */
+    void index() {
+        List<String> columns = IntStream.range(0, query.grouped().size())
+                .boxed()
+                .sorted(Comparator.comparing(i -> file().groups().get(i).period() != null))
+                .map(i -> query.grouped().get(i).name())
+                .distinct()
+                .toList();
+        if (!columns.isEmpty()) {
+            session.tables().index(detail, columns);
+            session.tables().index(table, query.groupNames());
+        }
+    }
+
+    boolean canKeepInPart(Merge merge, Mode mode) {
+        return !query.grouped().isEmpty()
+                && (mode.reachCoversWritten()
+                        || query.grouped().stream().map(Column::name).allMatch(merge.columns()::contains));
+    }
+
+    /** Notes the groups of these rows, which are {@code t}, and for each period a time within it. */
+    void touch(String from) {
+        List<String> terms = new ArrayList<>();
+        List<String> groups = query.groups();
+        for (int i = 0; i < groups.size(); i++) {
+            terms.add("%s as _group%d".formatted(groups.get(i), i));
+        }
+        periods().forEach(i -> terms.add("min(%s) as _time%d".formatted(detailColumn(i), i)));
+        touched.add(session.tables()
+                .scratchAs("select %s from %s group by %s"
+                        .formatted(String.join(", ", terms), from, String.join(", ", groups))));
+    }
+
+    void recomputeTouched() {
+        if (touched.isEmpty()) {
+            return;
+        }
+        List<String> names = IntStream.range(0, query.grouped().size())
+                .mapToObj(i -> "_group" + i)
+                .toList();
+        String groups = touched.size() == 1 ? touched.get(0) : union(names);
+        session.dialect().analyze(session, groups, names);
+        List<String> touchedColumns = names.stream().map(name -> "g." + name).toList();
+        List<String> summaryColumns =
+                query.groupNames().stream().map(name -> "t." + sql.quote(name)).toList();
+        for (NullPattern pattern : NullPattern.in(session, groups, names)) {
+            session.execute(sql.delete(
+                    table.sql(),
+                    "exists (select 1 from %s g where %s)"
+                            .formatted(groups, pattern.join(summaryColumns, touchedColumns))));
+            List<String> on = new ArrayList<>(List.of(pattern.join(query.groups(), touchedColumns)));
+            periods().forEach(i -> on.add(pattern.nulls().get(i) ? detailColumn(i) + " is null" : near(i)));
+            insert("%s t join %s g on %s".formatted(detail.sql(), groups, String.join(" and ", on)));
+        }
+    }
+
+    void refill() {
+        session.execute("delete from " + table.sql());
+        insert(detail.sql() + " t");
+    }
+
+    private String union(List<String> names) {
+        List<String> terms = new ArrayList<>(names);
+        periods().forEach(i -> terms.add("min(_time%d) as _time%1$d".formatted(i)));
+        return session.tables()
+                .scratchAs("select %s from (select * from %s) g group by %s"
+                        .formatted(
+                                String.join(", ", terms),
+                                String.join(" union all select * from ", touched),
+                                String.join(", ", names)));
+    }
+
+    /** A range that holds the whole period in any zone, for an index to use. The period itself decides. */
+    private String near(int group) {
+        Period period = file().groups().get(group).period();
+        int hours =
+                3 + (period == Period.MONTH ? 31 * 24 : period == Period.WEEK ? 7 * 24 : period == Period.DAY ? 24 : 0);
+        return "%s between g._time%d - interval '%d' hour and g._time%2$d + interval '%3$d' hour"
+                .formatted(detailColumn(group), group, hours);
+    }
+
+    private IntStream periods() {
+        return IntStream.range(0, query.grouped().size())
+                .filter(i -> file().groups().get(i).period() != null);
+    }
+
+    private String detailColumn(int group) {
+        return "t." + sql.quote(query.grouped().get(group).name());
+    }
+
+    private void insert(String from) {
+        boolean withRun = table.isOwn();
+        guarded(() -> session.execute("insert into %s (%s) %s"
+                .formatted(table.sql(), sql.quote(query.names(withRun)), query.select(from, withRun))));
+    }
+
+    /** No single record is to blame for a group. */
+    private void guarded(Runnable work) {
+        try {
+            work.run();
+        } catch (Refusal e) {
+            throw new DeliveryFault(
+                    "the summary %s cannot be computed: %s".formatted(file().name(), e.getMessage()), e);
+        }
+    }
+}

@@ -1,0 +1,112 @@
+package dev.sluice.load;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.delivery.Delivery;
+import dev.sluice.fault.Mistake;
+import dev.sluice.option.Option;
+import dev.sluice.option.Suggestion;
+import dev.sluice.record.Column;
+import dev.sluice.record.Schema;
+import dev.sluice.record.Type;
+import dev.sluice.table.SummaryFile;
+import dev.sluice.table.SummaryFile.Group;
+import dev.sluice.table.SummaryFile.Measure;
+import dev.sluice.warehouse.Syntax;
+import dev.sluice.warehouse.Table;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** A summary file as SQL over rows of a known schema, which are {@code t}. */
+final class SummaryQuery {
+    private final SummaryFile file;
+    private final Delivery delivery;
+    private final Syntax sql;
+    private final List<Column> grouped = new ArrayList<>();
+
+    SummaryQuery(SummaryFile file, Schema detail, Delivery delivery) {
+        this.file = file;
+        this.delivery = delivery;
+        this.sql = delivery.session().syntax();
+        for (Group group : file.groups()) {
+            int place = detail.find(group.column());
+            if (place < 0) {
+                throw Suggestion.unknown("column of " + file.detail(), group.column(), detail.names())
+                        .at(group.place());
+            }
+            Column column = detail.get(place);
+            if (group.period() != null
+                    && !List.of(Type.DATE, Type.DATETIME, Type.TIMESTAMP).contains(column.type())) {
+                throw new Mistake("%s is %s, so it has no %s; give it a date or time type in a table file"
+                                .formatted(column.name(), column.type(), Option.word(group.period())))
+                        .at(group.place());
+            }
+            grouped.add(column);
+        }
+    }
+
+    SummaryFile file() {
+        return file;
+    }
+
+    List<String> groupNames() {
+        return file.groups().stream().map(Group::name).toList();
+    }
+
+    /** The detail's column behind each group. */
+    List<Column> grouped() {
+        return grouped;
+    }
+
+    /** Each group's value. */
+    List<String> groups() {
+        return IntStream.range(0, grouped.size()).mapToObj(this::group).toList();
+    }
+
+    /** The summary's columns, the run's id among them or not. */
+    List<String> names(boolean withRun) {
+        List<String> names = new ArrayList<>(groupNames());
+        file.measures().forEach(measure -> names.add(measure.name()));
+        if (withRun) {
+            names.add(Table.RUN_ID);
+        }
+        return names;
+    }
+
+    /** The query over {@code from}: the rows as {@code t}, with any joins and conditions. */
+    String select(String from, boolean withRun) {
+        List<String> terms = new ArrayList<>(groups());
+        file.measures().forEach(measure -> terms.add(delivery.expression(measure.sql(), measure.place())));
+        terms.add(Stamp.run(delivery).expression(sql));
+        List<String> names = names(withRun);
+        String selected = IntStream.range(0, names.size())
+                .mapToObj(i -> terms.get(i) + " as " + sql.quote(names.get(i)))
+                .collect(joining(", "));
+        String by = IntStream.rangeClosed(1, grouped.size())
+                .mapToObj(Integer::toString)
+                .collect(joining(", "));
+        return "select %s from %s%s".formatted(selected, from, by.isEmpty() ? "" : " group by " + by);
+    }
+
+    /** Has the warehouse judge each measure, so that a mistake in one is named with its line. */
+    void check(String rows) {
+        for (Measure measure : file.measures()) {
+            try {
+                delivery.session()
+                        .schemaOf("select count(*) as n, %s as v from %s t"
+                                .formatted(delivery.expression(measure.sql(), measure.place()), rows));
+            } catch (Mistake e) {
+                throw e.at(measure.place());
+            }
+        }
+    }
+
+    private String group(int place) {
+        Group group = file.groups().get(place);
+        String column = "t." + sql.quote(grouped.get(place).name());
+        return group.period() == null
+                ? column
+                : sql.period(group.period(), column, grouped.get(place).type(), file.zone());
+    }
+}

@@ -1,0 +1,273 @@
+package dev.sluice.load;
+
+import dev.sluice.delivery.Delivery;
+import dev.sluice.delivery.Lane;
+import dev.sluice.delivery.Loading;
+import dev.sluice.delivery.Outline;
+import dev.sluice.delivery.Staging;
+import dev.sluice.delivery.Trials;
+import dev.sluice.delivery.Verdict;
+import dev.sluice.record.Batch;
+import dev.sluice.record.Schema;
+import dev.sluice.warehouse.Constraint;
+import dev.sluice.warehouse.Session;
+import dev.sluice.warehouse.Table;
+import dev.sluice.warehouse.Tables;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Brings a lane's rows into its table by the cheapest of three ways: straight in; staged in a table that then
+ * becomes the new target; or staged and merged.
+ */
+final class TableLoading implements Loading {
+    private final Lane lane;
+    private final Delivery delivery;
+    private final Session session;
+    private final Tables tables;
+    private final Mode mode;
+    private final Destination destination;
+    private final Summaries summaries;
+    private final List<Stamp> stamps;
+    private final Optional<Table> before;
+    private @Nullable Fitting fitting;
+    private @Nullable DirectWrite direct;
+    private @Nullable Merge merge;
+    private boolean adopts;
+
+    TableLoading(Lane lane, Mode mode, Destination destination) {
+        this.lane = lane;
+        this.delivery = lane.delivery();
+        this.session = lane.session();
+        this.tables = session.tables();
+        this.mode = mode;
+        this.destination = destination;
+        this.summaries = new Summaries(lane);
+        this.stamps = Stream.concat(mode.stamps().stream(), Stream.of(Stamp.run(delivery)))
+                .toList();
+        this.before = delivery.request().sample() > 0 ? Optional.empty() : tables.find(lane.table());
+        if (!mode.key().isEmpty()) {
+            lane.requireKey(mode.key());
+        }
+        if (before.filter(table -> !table.isOwn() && !table.constraints().isEmpty())
+                .isPresent()) {
+            lane.requireOriginals();
+        }
+    }
+
+    @Override
+    public void accept(Batch batch, Consumer<Batch> next) {
+        boolean first = fitting == null;
+        if (fitting == null || !fitting.suits(batch.schema())) {
+            fitting = new Fitting(lane, batch, mode.required(), before, destination);
+        }
+        Batch fitted = fitting.apply(batch);
+        if (first) {
+            chooseWay(fitted);
+        }
+        if (direct == null) {
+            next.accept(fitted);
+        } else {
+            direct.write(fitted);
+        }
+    }
+
+    private void chooseWay(Batch first) {
+        Schema schema = first.schema();
+        boolean steady = (first.origin().hasHeader() || lane.tableFile().isPresent())
+                && !first.rows().isEmpty()
+                && first.rows().get(0).change() == null
+                && !delivery.sink().table().contains(Outline.EACH_TABLE);
+        if (steady
+                && !lane.isStaged()
+                && mode.allowsDirectWrite()
+                && summaries.names().isEmpty()
+                && session.dialect().writesToTargets()
+                && before.map(table -> DirectWrite.suits(table, schema)).orElse(true)) {
+            lane.lockEarly();
+            Merge straight = create(Staging.none(session), withStamps(schema), List.of());
+            mode.prepare(straight);
+            mode.clear(straight);
+            direct = new DirectWrite(lane, straight.target(), schema, stamps);
+        } else if (steady
+                && before.isEmpty()
+                && mode.onlyInsertsIntoEmpty()
+                && !delivery.isCareful()
+                && !delivery.request().isTrial()
+                && session.dialect().adoptsStaging(session)) {
+            List<String> key = mode.key().stream()
+                    .map(schema::find)
+                    .filter(place -> place >= 0)
+                    .map(place -> schema.get(place).name())
+                    .toList();
+            lane.stageIn(lane.table().replaceFirst("[^.]*$", "etl_stage_" + delivery.id()), key);
+        }
+    }
+
+    @Override
+    public List<String> locks() {
+        return summaries.names();
+    }
+
+    @Override
+    public void prepare(Staging staging) {
+        summaries.forgetRemoved();
+        if (direct != null) {
+            return;
+        }
+        if (delivery.request().sample() > 0) {
+            tables.find(lane.table()).ifPresent(tables::drop);
+        }
+        Optional<Table> existing = tables.find(lane.table());
+        adopts = existing.isEmpty()
+                && staging.lastingTable().isPresent()
+                && staging.isAsStored()
+                && !staging.hasChanges();
+        if (adopts) {
+            return;
+        }
+        // With no row to load, the source may not even have told its columns.
+        boolean described = staging.schema().size() > 0
+                && mode.required().stream().allMatch(name -> staging.schema().find(name) >= 0);
+        if (staging.count() == 0 && (existing.isPresent() || !described)) {
+            merge = existing.map(table -> create(
+                            staging,
+                            new Schema(stamps.stream().map(Stamp::column).toList()),
+                            List.of()))
+                    .orElse(null);
+        } else {
+            merge = conform(staging);
+        }
+        if (merge != null) {
+            mode.prepare(merge);
+            summaries.prepare(
+                    merge.target(), merge.fresh() || mode.reach(merge).equals(Mode.ALL_ROWS), staging.count());
+        }
+    }
+
+    private Merge conform(Staging staging) {
+        mode.extend(staging);
+        stamps.forEach(stamp -> staging.addColumn(stamp.column(), stamp.expression(session.syntax())));
+        Merge made = create(staging, mode.columns(staging), mode.primaryKey(staging));
+        Merge conformed = new Merge(
+                staging, made.target(), Conforming.to(made.target(), lane, staging, mode.required()), made.fresh());
+        conformed.require(staging.columns(mode.required()), !mode.mergesKeys());
+        Screens.rejectAlone(conformed);
+        return conformed;
+    }
+
+    private Merge create(Staging staging, Schema columns, List<String> primaryKey) {
+        Optional<Table> existing = tables.find(lane.table());
+        if (existing.isEmpty()) {
+            tables.create(lane.table(), columns, primaryKey);
+        }
+        Table target = existing.map(table -> destination.alter(table, columns.columns()))
+                .orElseGet(() -> tables.get(lane.table()));
+        if (existing.isPresent()
+                && !primaryKey.isEmpty()
+                && target.columnNames().containsAll(primaryKey)) {
+            tables.index(target, primaryKey);
+        }
+        return new Merge(staging, target, List.of(), existing.isEmpty());
+    }
+
+    private Schema withStamps(Schema schema) {
+        return schema.with(stamps.stream().map(Stamp::column).toList());
+    }
+
+    @Override
+    public void choose(Staging staging) {
+        if (staging.count() > 0) {
+            mode.choose(staging);
+        }
+        if (merge != null && staging.count() > 0) {
+            mode.choose(merge);
+        }
+    }
+
+    @Override
+    public boolean refuse(Staging staging) {
+        List<String> key = mode.primaryKey(staging);
+        List<Constraint.Unique> uniques = new ArrayList<>();
+        if (!key.isEmpty() && !mode.mergesKeys()) {
+            uniques.add(new Constraint.Unique("key", key, true));
+        }
+        Merge into = merge;
+        if (into == null) {
+            return uniques.stream()
+                    .anyMatch(unique -> Screens.rejectRepeats(staging, unique, Optional.empty(), Mode.NO_ROWS));
+        }
+        for (Constraint constraint : into.target().constraints()) {
+            if (constraint instanceof Constraint.Unique unique
+                    && into.columns().containsAll(unique.columns())
+                    && (key.isEmpty() || !Set.copyOf(unique.columns()).containsAll(key))) {
+                uniques.add(unique);
+            }
+        }
+        Optional<String> target = Optional.of(into.target().sql()).filter(table -> !into.fresh());
+        if (uniques.stream().anyMatch(unique -> Screens.rejectRepeats(staging, unique, target, mode.reach(into)))) {
+            return true;
+        }
+        return delivery.isCareful()
+                && session.dialect().hasSavepoints()
+                && Trials.reject(
+                        staging,
+                        Verdict.rejected(Lane.LOAD, null, "warehouse"),
+                        "the warehouse refuses it: ",
+                        () -> mode.clear(into),
+                        rows -> mode.apply(into, rows));
+    }
+
+    @Override
+    public void merge(Staging staging) {
+        if (adopts) {
+            adopt(staging);
+            return;
+        }
+        Merge into = merge;
+        if (into != null) {
+            summaries.keepThrough(into, mode, () -> {
+                mode.clear(into);
+                if (staging.count() > 0) {
+                    mode.apply(into, staging.rows());
+                }
+            });
+        }
+        staging.lastingTable().flatMap(tables::find).ifPresent(tables::drop);
+    }
+
+    /** The index is built once, over all rows, which is far quicker than row by row. */
+    private void adopt(Staging staging) {
+        List<String> key = mode.primaryKey(staging);
+        staging.strip();
+        tables.rename(staging.lastingTable().orElseThrow(), lane.table());
+        stamps.forEach(stamp -> tables.addConstant(lane.table(), stamp.column(), stamp.value()));
+        if (!key.isEmpty()) {
+            tables.addPrimaryKey(lane.table(), key);
+        }
+        summaries.start(tables.get(lane.table()));
+    }
+
+    @Override
+    public boolean removesAbsentRows() {
+        return mode.removesAbsentRows();
+    }
+
+    @Override
+    public boolean emptiesTable() {
+        return mode.emptiesTable();
+    }
+
+    @Override
+    public Memory memory(Staging staging, List<String> key, List<String> remembered) {
+        Memory memory = mode.memory(staging, key);
+        return memory == Memory.TARGET && merge != null && !merge.columns().containsAll(remembered)
+                ? Memory.SEPARATE
+                : memory;
+    }
+}

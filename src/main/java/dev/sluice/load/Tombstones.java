@@ -1,0 +1,68 @@
+package dev.sluice.load;
+
+import dev.sluice.delivery.Lane;
+import dev.sluice.delivery.Ranking;
+import dev.sluice.delivery.SideTable;
+import dev.sluice.delivery.Staging;
+import dev.sluice.warehouse.Session;
+import dev.sluice.warehouse.Syntax;
+import dev.sluice.warehouse.Table;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The version at which each key was deleted, so that an older one that comes late does not bring it back. */
+final class Tombstones {
+    private final Lane lane;
+    private @Nullable Table table;
+
+    Tombstones(Lane lane) {
+        this.lane = lane;
+    }
+
+    /** There are none until a table with versions has had a delete. */
+    void prepare(Staging staging, Ranking ranking, boolean fresh) {
+        if (ranking.version() == null || lane.delivery().request().sample() > 0) {
+            return;
+        }
+        List<String> columns = columns(ranking);
+        SideTable side = SideTable.of("deleted", lane.table(), columns);
+        Optional<Table> stored = side.find(lane.session());
+        if (fresh) {
+            stored.ifPresent(lane.session().tables()::drop);
+        }
+        if (staging.mayHaveDeletes() || (stored.isPresent() && !fresh)) {
+            table = side.prepare(
+                    lane.session(), columns.stream().map(staging::column).toList(), ranking.key());
+        }
+    }
+
+    Optional<Table> table() {
+        return Optional.ofNullable(table);
+    }
+
+    void update(Staging staging, Ranking ranking) {
+        if (table == null) {
+            return;
+        }
+        Session session = staging.session();
+        Syntax sql = staging.syntax();
+        session.execute(sql.delete(
+                table.sql(),
+                "exists (select 1 from %s s where %s)".formatted(staging.rows(), sql.equal("s", "t", ranking.key()))));
+        session.execute("insert into %s select %s, %d from %s s where _deletes and not %s"
+                .formatted(
+                        table.sql(),
+                        sql.quote(columns(ranking)),
+                        lane.delivery().id(),
+                        staging.rows(),
+                        ranking.isFinalDelete(staging, "s")));
+    }
+
+    private static List<String> columns(Ranking ranking) {
+        return Stream.concat(ranking.key().stream(), Stream.ofNullable(ranking.version()))
+                .distinct()
+                .toList();
+    }
+}

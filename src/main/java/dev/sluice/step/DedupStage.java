@@ -1,0 +1,228 @@
+package dev.sluice.step;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.delivery.Lane;
+import dev.sluice.delivery.Loading.Memory;
+import dev.sluice.delivery.Outcome;
+import dev.sluice.delivery.Ranking;
+import dev.sluice.delivery.SideTable;
+import dev.sluice.delivery.Stage;
+import dev.sluice.delivery.Staging;
+import dev.sluice.delivery.Verdict;
+import dev.sluice.record.Column;
+import dev.sluice.record.Type;
+import dev.sluice.warehouse.NullPattern;
+import dev.sluice.warehouse.Session;
+import dev.sluice.warehouse.Syntax;
+import dev.sluice.warehouse.Table;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes out the rows that lose to another of the delivery, and then those that lose to an earlier delivery's.
+ *
+ * <p>Change records pass, since their log orders them. So do deletes that have no version, the rows after such a
+ * delete, and rows whose key is wholly empty, which nothing shows to be the same.
+ */
+final class DedupStage implements Stage {
+    private static final String DIGEST = "_digest";
+
+    private final Lane lane;
+    private final Session session;
+    private final Syntax sql;
+    private final String step;
+    private final List<String> keyNames;
+    private final @Nullable String latest;
+    private final boolean keepsLast;
+    private final Verdict verdict;
+    private @Nullable Table seen;
+
+    DedupStage(Lane lane, String step, List<String> key, @Nullable String latest, boolean keepsLast, boolean rejects) {
+        this.lane = lane;
+        this.session = lane.session();
+        this.sql = session.syntax();
+        this.step = step;
+        this.keyNames = key;
+        this.latest = latest;
+        this.keepsLast = keepsLast;
+        this.verdict = new Verdict(rejects ? Outcome.REJECTED : Outcome.DUPLICATE, step, key.get(0), "duplicate");
+        lane.requireKey(key);
+        if (latest != null) {
+            lane.setVersion(key, latest);
+        }
+        if (rejects) {
+            lane.requireOriginals();
+        }
+    }
+
+    @Override
+    public void choose(Staging staging) {
+        Ranking ranking = ranking(staging);
+        long differing = withinDelivery(staging, ranking);
+        Optional<Table> memory = memory(staging, ranking);
+        if (memory.isPresent() && staging.count() > 0) {
+            differing += againstEarlier(staging, ranking, memory.get());
+        }
+        if (differing > 0 && verdict.outcome() == Outcome.DUPLICATE) {
+            lane.delivery()
+                    .warn(
+                            "%d duplicates of %s differ from the record that was kept; latest=FIELD chooses by version, and onDuplicate=reject keeps them in %s_bad"
+                                    .formatted(differing, String.join(", ", ranking.key()), lane.table()));
+        }
+    }
+
+    @Override
+    public void remember(Staging staging) {
+        if (seen == null) {
+            return;
+        }
+        Ranking ranking = ranking(staging);
+        for (NullPattern pattern : patterns(staging, ranking.key())) {
+            session.execute(sql.delete(
+                    seen.sql(),
+                    "exists (select 1 from %s s where %s)"
+                            .formatted(staging.rows(), pattern.join(sql, "s", "t", ranking.key()))));
+        }
+        session.execute("insert into %s select %s, %s, %d from %s s where %s"
+                .formatted(
+                        seen.sql(),
+                        sql.quote(remembered(ranking)),
+                        digest("s", content(staging)),
+                        lane.delivery().id(),
+                        staging.rows(),
+                        eligible(staging, ranking)));
+    }
+
+    /** Returns how many of the losers differ from their winner for no stated reason. */
+    private long withinDelivery(Staging staging, Ranking ranking) {
+        String digest = digest("s", content(staging));
+        String differs = "%s <> first_value(%1$s) over rivals".formatted(digest);
+        if (ranking.version() != null) {
+            String version = sql.quote(ranking.version());
+            differs += " and " + sql.same(version, "first_value(%s) over rivals".formatted(version));
+        }
+        boolean allTakePart = !staging.hasChanges() && !staging.mayHaveDeletes();
+        long differing = ranking.losers(
+                        staging,
+                        eligible(staging, ranking),
+                        "(%s) as _differs".formatted(keepsLast ? "false" : differs))
+                .map(losers -> setAside(staging, losers, "another record of this delivery has the same "))
+                .orElse(0L);
+        if (allTakePart && ranking.key().stream().anyMatch(column -> !staging.mayBeNull(column))) {
+            staging.markDistinct(ranking.key());
+        }
+        return differing;
+    }
+
+    private long againstEarlier(Staging staging, Ranking ranking, Table memory) {
+        List<Column> content = content(staging).stream()
+                .filter(column -> seen != null || memory.columnNames().contains(column.name()))
+                .toList();
+        String differs = digest("s", content) + " <> " + (seen == null ? digest("t", content) : "t." + DIGEST);
+        String newer = ranking.isNewer(sql, "s", "t");
+        String older = ranking.isNewer(sql, "t", "s");
+        String passes =
+                keepsLast ? "(%s) is true or ((%s) is not true and %s)".formatted(newer, older, differs) : newer;
+        long differing = 0;
+        for (NullPattern pattern : patterns(staging, ranking.key())) {
+            // An append may hold several versions of a key. To lose to one of them is enough.
+            differing += setAside(
+                    staging,
+                    """
+                    select s._seq, min(case when %s and (%s) is not true then 1 else 0 end) = 1 as _differs
+                    from %s s join %s t on %s
+                    where %s and (%s) is not true group by s._seq""".formatted(
+                                    differs,
+                                    older,
+                                    staging.rows(),
+                                    memory.sql(),
+                                    pattern.join(sql, "s", "t", ranking.key()),
+                                    eligible(staging, ranking),
+                                    passes),
+                    "an earlier delivery had the same ");
+        }
+        return differing;
+    }
+
+    private long setAside(Staging staging, String query, String why) {
+        String losers = session.tables().scratchAs(query);
+        String message = sql.text(why + String.join(", ", keyNames));
+        long lost = staging.setAside(verdict, "select _seq, %s as _message from %s".formatted(message, losers));
+        return lost == 0 ? 0 : session.number("select count(*) from %s where _differs".formatted(losers));
+    }
+
+    private Optional<Table> memory(Staging staging, Ranking ranking) {
+        Memory memory = lane.delivery().request().sample() > 0
+                ? Memory.NONE
+                : lane.loading().memory(staging, ranking.key(), remembered(ranking));
+        if (memory == Memory.TARGET) {
+            Optional<Table> target = session.tables().find(lane.table());
+            target.ifPresent(table -> session.tables().index(table, ranking.key()));
+            return target;
+        }
+        if (memory == Memory.SEPARATE) {
+            List<Column> columns = new ArrayList<>(
+                    remembered(ranking).stream().map(staging::column).toList());
+            columns.add(new Column(DIGEST, Type.TEXT));
+            seen = SideTable.of(step, lane.table(), remembered(ranking)).prepare(session, columns, ranking.key());
+        }
+        return Optional.ofNullable(seen);
+    }
+
+    private Ranking ranking(Staging staging) {
+        return new Ranking(
+                staging.columns(keyNames),
+                latest == null ? null : staging.column(latest).name(),
+                keepsLast);
+    }
+
+    private static List<String> remembered(Ranking ranking) {
+        List<String> columns = new ArrayList<>(ranking.key());
+        if (ranking.version() != null && !columns.contains(ranking.version())) {
+            columns.add(ranking.version());
+        }
+        return columns;
+    }
+
+    private List<NullPattern> patterns(Staging staging, List<String> key) {
+        return key.size() > 1 && key.stream().anyMatch(staging::mayBeNull)
+                ? NullPattern.in(session, staging.rows(), key)
+                : NullPattern.none(key.size());
+    }
+
+    private String eligible(Staging staging, Ranking ranking) {
+        List<String> conditions = new ArrayList<>(List.of("true"));
+        if (ranking.key().stream().allMatch(staging::mayBeNull)) {
+            conditions.add(ranking.key().stream()
+                    .map(column -> "s." + sql.quote(column) + " is not null")
+                    .collect(joining(" or ", "(", ")")));
+        }
+        if (staging.hasChanges()) {
+            conditions.add("s._operation is null");
+        }
+        if (staging.mayHaveDeletes()) {
+            conditions.add("not %s and not %s"
+                    .formatted(ranking.isFinalDelete(staging, "s"), ranking.hasFinalDelete(staging, "<")));
+        }
+        return String.join(" and ", conditions);
+    }
+
+    /** Without what the load stamps on each row, such as the run's id. */
+    private static List<Column> content(Staging staging) {
+        return staging.schema().columns().stream()
+                .filter(column -> !Staging.isReserved(column.name()))
+                .toList();
+    }
+
+    private String digest(String alias, List<Column> columns) {
+        List<String> parts = new ArrayList<>();
+        for (Column column : columns) {
+            parts.add("coalesce(%s, '?')".formatted(sql.cast(alias + "." + sql.quote(column.name()), Type.TEXT)));
+            parts.add("'|'");
+        }
+        return "md5(%s)".formatted(sql.concat(parts));
+    }
+}

@@ -1,0 +1,218 @@
+package dev.sluice.step;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.delivery.Lane;
+import dev.sluice.fault.DeliveryFault;
+import dev.sluice.fault.Mistake;
+import dev.sluice.option.Options;
+import dev.sluice.option.Suggestion;
+import dev.sluice.record.Column;
+import dev.sluice.record.Schema;
+import dev.sluice.record.Type;
+import dev.sluice.record.Values;
+import dev.sluice.step.Enrich.Pair;
+import dev.sluice.step.Versions.Version;
+import dev.sluice.table.Cast;
+import dev.sluice.warehouse.BulkInsert;
+import dev.sluice.warehouse.Epoch;
+import dev.sluice.warehouse.Session;
+import dev.sluice.warehouse.Syntax;
+import dev.sluice.warehouse.Table;
+import dev.sluice.warehouse.TableColumn;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The table that {@code etl:enrich} looks in, read afresh for each delivery: by the keys wanted, or whole where the
+ * delivery is long and the table fits in memory.
+ */
+final class Dimension {
+    /** Reading a row of the whole table costs about this much less than looking one up. */
+    private static final int LOOKUP_COST = 20;
+
+    private static final int SHARE_OF_HEAP = 6;
+    private static final int LEAST_BYTES_A_ROW = 120;
+
+    private final Session session;
+    private final Syntax sql;
+    private final Table table;
+    private final List<TableColumn> on;
+    private final List<TableColumn> taken;
+    private final boolean timed;
+    private final Schema keys;
+    private final Cast[] keyCasts;
+    private final int[] keyPlaces;
+    private final Cast toInstant;
+    private final long budget = Runtime.getRuntime().maxMemory() / SHARE_OF_HEAP;
+    private String rows;
+    private @Nullable String wanted;
+    private long size = -1;
+    private int lookups;
+
+    Dimension(Lane lane, String name, Options options) {
+        session = lane.session();
+        sql = session.syntax();
+        table = session.tables()
+                .find(name)
+                .orElseThrow(() ->
+                        new Mistake("etl:enrich needs the table %s, which the warehouse does not have; load it first"
+                                .formatted(name)));
+        on = columns(Pair.of(options.get(Enrich.ON)).stream().map(Pair::table).toList());
+        taken = columns(
+                Pair.of(options.get(Enrich.TAKE)).stream().map(Pair::table).toList());
+        timed = options.has(Enrich.AS_OF);
+        keyPlaces = IntStream.range(0, on.size()).toArray();
+        keys = new Schema(IntStream.of(keyPlaces)
+                .mapToObj(i -> new Column("c" + i, on.get(i).type()))
+                .toList());
+        keyCasts =
+                on.stream().map(column -> Cast.to(column.type(), lane.zone())).toArray(Cast[]::new);
+        toInstant = Cast.to(Type.TIMESTAMP, lane.zone());
+        List<TableColumn> all = new ArrayList<>(on);
+        all.addAll(taken);
+        if (timed) {
+            all.addAll(columns(List.of(options.get(Enrich.VALID_FROM), options.get(Enrich.VALID_TO))));
+        }
+        String selected = IntStream.range(0, all.size())
+                .mapToObj(i -> plain(all.get(i)) + " as c" + i)
+                .collect(joining(", "));
+        rows = "(select %s from %s)".formatted(selected, table.sql());
+    }
+
+    List<Type> takenTypes() {
+        return taken.stream().map(TableColumn::type).toList();
+    }
+
+    /** All rows, if that is quicker for a delivery that has had so many so far. */
+    Optional<Versions> wholeIfWorthIt(long looked) {
+        long most = budget / LEAST_BYTES_A_ROW;
+        if (size < 0) {
+            size = session.number(
+                    "select count(*) from (select 1 as one from %s limit %d) d".formatted(table.sql(), most + 1));
+        }
+        if (size > most || size > looked * LOOKUP_COST) {
+            return Optional.empty();
+        }
+        Versions all = read("select * from %s d".formatted(rows), budget);
+        if (all.bytes() > budget) {
+            size = Long.MAX_VALUE;
+            return Optional.empty();
+        }
+        return Optional.of(all);
+    }
+
+    Versions lookUp(Set<Object> some) {
+        if (some.isEmpty()) {
+            return new Versions();
+        }
+        if (++lookups == 3
+                && !table.hasIndexOn(on.stream().map(TableColumn::name).toList())) {
+            rows = session.tables().indexedCopy(rows, keys.names());
+        }
+        if (wanted == null) {
+            wanted = session.tables().scratch(keys);
+        } else {
+            session.execute("delete from " + wanted);
+        }
+        BulkInsert insert = session.insertInto(wanted, keys);
+        some.forEach(key -> insert.write(key instanceof List<?> parts ? parts.toArray() : new Object[] {key}));
+        session.dialect().analyze(session, wanted, keys.names());
+        return read(
+                "select d.* from %s k join %s d on %s".formatted(wanted, rows, sql.equal("d", "k", keys.names())),
+                Long.MAX_VALUE);
+    }
+
+    /** The values at these places as a key of the table; null if no key of its types can equal them. */
+    @Nullable
+    Object key(@Nullable Object[] values, int[] places) {
+        if (places.length == 1) {
+            return part(values[places[0]], 0);
+        }
+        List<@Nullable Object> parts = new ArrayList<>(places.length);
+        for (int i = 0; i < places.length; i++) {
+            parts.add(part(values[places[i]], i));
+        }
+        return parts.contains(null) ? null : parts;
+    }
+
+    /** The taken values for a record, or null for a miss. */
+    @Nullable
+    Object @Nullable [] find(Versions versions, @Nullable Object[] values, int[] places, @Nullable Object asOf) {
+        Object key = key(values, places);
+        long time = micros(asOf, Long.MAX_VALUE);
+        if (key == null || (timed && time == Long.MAX_VALUE)) {
+            return null;
+        }
+        Version match = Version.validAt(versions.of(key), timed ? time : 0);
+        if (match != null && Version.validAt(match.other, timed ? time : 0) != null) {
+            throw new DeliveryFault("%s has more than one row for %s%s"
+                    .formatted(
+                            table.name(),
+                            describe(values, places),
+                            asOf == null ? "; if they are versions, add asOf=FIELD" : " at " + Values.text(asOf)));
+        }
+        return match == null ? null : match.taken;
+    }
+
+    String lacks(@Nullable Object[] values, int[] places) {
+        return "%s has no row for %s%s".formatted(table.name(), describe(values, places), timed ? " at that time" : "");
+    }
+
+    private String describe(@Nullable Object[] values, int[] places) {
+        return IntStream.of(keyPlaces)
+                .mapToObj(i -> on.get(i).name() + " " + values[places[i]])
+                .collect(joining(", "));
+    }
+
+    private @Nullable Object part(@Nullable Object value, int column) {
+        Object cast = value == null ? null : keyCasts[column].apply(value);
+        if (cast instanceof BigDecimal number) {
+            return number.stripTrailingZeros();
+        }
+        return cast instanceof Cast.Invalid ? null : cast;
+    }
+
+    private long micros(@Nullable Object time, long otherwise) {
+        return time != null && toInstant.apply(time) instanceof Instant instant ? Epoch.micros(instant) : otherwise;
+    }
+
+    /** Keeps no more rows once they take more than so many bytes. */
+    private Versions read(String query, long mostBytes) {
+        Versions versions = new Versions();
+        int end = on.size() + taken.size();
+        session.query(query, List.of(), values -> {
+            Object key = versions.bytes() > mostBytes ? null : key(values, keyPlaces);
+            if (key != null) {
+                versions.add(
+                        key,
+                        Arrays.copyOfRange(values, on.size(), end),
+                        micros(timed ? values[end] : null, Long.MIN_VALUE),
+                        micros(timed ? values[end + 1] : null, Long.MAX_VALUE));
+            }
+        });
+        return versions;
+    }
+
+    /** Types that Sluice knows only as text, such as a UUID or a padded char, are compared as text. */
+    private String plain(TableColumn column) {
+        String name = sql.quote(column.name());
+        return column.type().equals(Type.TEXT) && column.form() == TableColumn.Form.OTHER
+                ? sql.cast(name, Type.TEXT)
+                : name;
+    }
+
+    private List<TableColumn> columns(List<String> names) {
+        return names.stream()
+                .map(name -> table.column(name)
+                        .orElseThrow(() -> Suggestion.unknown("column of " + table.name(), name, table.columnNames())))
+                .toList();
+    }
+}

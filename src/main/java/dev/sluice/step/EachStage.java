@@ -1,0 +1,142 @@
+package dev.sluice.step;
+
+import dev.sluice.delivery.Lane;
+import dev.sluice.delivery.Stage;
+import dev.sluice.fault.Fault;
+import dev.sluice.fault.Mistake;
+import dev.sluice.fault.Outage;
+import dev.sluice.format.JavaValues;
+import dev.sluice.format.JsonText;
+import dev.sluice.record.Batch;
+import dev.sluice.record.Column;
+import dev.sluice.record.Row;
+import dev.sluice.record.Schema;
+import dev.sluice.record.Type;
+import dev.sluice.record.Violation;
+import dev.sluice.table.Cast;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The answer's entries replace the record's values of the same names, or add to them. No answer filters the record,
+ * and an exception rejects it, unless it tells of an outage. A delete is not handed over.
+ */
+final class EachStage implements Stage {
+    private final Lane lane;
+    private final String step;
+    private final Function<Map<String, @Nullable Object>, @Nullable Object> endpoint;
+    private final List<String> added = new ArrayList<>();
+
+    EachStage(Lane lane, String step, Function<Map<String, @Nullable Object>, @Nullable Object> endpoint) {
+        this.lane = lane;
+        this.step = step;
+        this.endpoint = endpoint;
+    }
+
+    @Override
+    public void accept(Batch batch, Consumer<Batch> next) {
+        Schema given = batch.schema();
+        added.removeIf(name -> given.names().contains(name));
+        Map<String, Integer> places = new LinkedHashMap<>();
+        given.names().forEach(name -> places.put(name, places.size()));
+        added.forEach(name -> places.put(name, places.size()));
+        List<Cast> casts = given.columns().stream()
+                .map(column ->
+                        column.type().equals(Type.ANY) ? (Cast) value -> value : Cast.to(column.type(), lane.zone()))
+                .toList();
+        List<Row> kept = new ArrayList<>();
+        for (Row row : batch.rows()) {
+            if (row.isDelete() || ask(batch, row, places, casts)) {
+                kept.add(row);
+            }
+        }
+        kept.forEach(row -> row.setValues(Arrays.copyOf(row.values(), places.size())));
+        next.accept(batch.with(
+                given.with(
+                        added.stream().map(name -> new Column(name, Type.ANY)).toList()),
+                kept));
+    }
+
+    private boolean ask(Batch batch, Row row, Map<String, Integer> places, List<Cast> casts) {
+        Map<String, @Nullable Object> record = new LinkedHashMap<>();
+        for (int i = 0; i < batch.schema().size(); i++) {
+            record.put(batch.schema().get(i).name(), row.values()[i]);
+        }
+        Object answer;
+        try {
+            answer = endpoint.apply(record);
+        } catch (RuntimeException e) {
+            lane.reject(batch, row, step, List.of(new Violation(null, "exception", reason(e))));
+            return false;
+        }
+        if (answer == null) {
+            lane.filter(batch, row, step, "the endpoint gave no answer");
+            return false;
+        }
+        List<Violation> violations = take(entries(answer), row, places, casts);
+        if (!violations.isEmpty()) {
+            lane.reject(batch, row, step, violations);
+        }
+        return violations.isEmpty();
+    }
+
+    private List<Violation> take(Map<?, ?> answer, Row row, Map<String, Integer> places, List<Cast> casts) {
+        List<Violation> violations = new ArrayList<>();
+        @Nullable Object[] values = Arrays.copyOf(row.values(), places.size() + answer.size());
+        answer.forEach((key, given) -> {
+            String name = String.valueOf(key);
+            if (places.putIfAbsent(name, places.size()) == null) {
+                added.add(name);
+            }
+            int place = places.getOrDefault(name, 0);
+            Object value = JavaValues.normalise(given);
+            values[place] = value == null || place >= casts.size()
+                    ? value
+                    : casts.get(place).apply(value);
+            if (value != null && values[place] instanceof Cast.Invalid invalid) {
+                violations.add(Lane.violation(name, value, invalid));
+            }
+        });
+        row.setValues(values);
+        return violations;
+    }
+
+    private static Map<?, ?> entries(Object answer) {
+        if (answer instanceof Map<?, ?> map) {
+            return map;
+        }
+        return JsonText.members(answer)
+                .orElseThrow(() -> new Mistake(
+                        "the endpoint of etl:each must answer with a map, a JSON object or nothing, not with this "
+                                + answer.getClass().getSimpleName()));
+    }
+
+    /** Throws where the record is not to blame. */
+    private String reason(RuntimeException thrown) {
+        String words = lane.delivery().project().redact(ExceptionUtils.getRootCauseMessage(thrown));
+        for (Throwable cause : ExceptionUtils.getThrowableList(thrown)) {
+            if (cause instanceof Fault fault) {
+                throw fault;
+            }
+            boolean database = cause instanceof SQLException sql
+                    && !String.valueOf(sql.getSQLState()).matches("2[23].*");
+            if (database
+                    || cause instanceof IOException
+                    || cause instanceof TimeoutException
+                    || cause instanceof InterruptedException) {
+                throw new Outage("the endpoint of etl:each failed: " + words, thrown);
+            }
+        }
+        return words;
+    }
+}

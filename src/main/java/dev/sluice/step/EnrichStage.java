@@ -1,0 +1,166 @@
+package dev.sluice.step;
+
+import dev.sluice.delivery.Finding.Effect;
+import dev.sluice.delivery.Lane;
+import dev.sluice.delivery.Stage;
+import dev.sluice.delivery.Tally;
+import dev.sluice.fault.DeliveryFault;
+import dev.sluice.option.Options;
+import dev.sluice.option.Suggestion;
+import dev.sluice.record.Batch;
+import dev.sluice.record.Column;
+import dev.sluice.record.Row;
+import dev.sluice.record.Schema;
+import dev.sluice.record.Type;
+import dev.sluice.record.Violation;
+import dev.sluice.step.Enrich.Pair;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Holds rows back until there are enough to look up together, unless the whole dimension is at hand. */
+final class EnrichStage implements Stage {
+    private static final int WINDOW_BATCHES = 16;
+    private static final int WINDOW_VALUES = 250_000;
+
+    private final Lane lane;
+    private final String step;
+    private final Dimension dimension;
+    private final List<String> on;
+    private final List<Pair> take;
+    private final @Nullable String asOf;
+    private final boolean rejectsMisses;
+    private final List<Column> added = new ArrayList<>();
+    private final @Nullable Object[] missing;
+    private final Tally misses;
+    private final Tally emptyKeys;
+    private final List<Batch> window = new ArrayList<>();
+    private long windowValues;
+    private long rows;
+    private @Nullable Versions whole;
+
+    EnrichStage(Lane lane, String step, String table, Options options) {
+        this.lane = lane;
+        this.step = step;
+        this.dimension = new Dimension(lane, table, options);
+        this.on = Pair.of(options.get(Enrich.ON)).stream().map(Pair::record).toList();
+        this.take = Pair.of(options.get(Enrich.TAKE));
+        this.asOf = options.find(Enrich.AS_OF).orElse(null);
+        this.rejectsMisses = options.get(Enrich.ON_MISS) == Enrich.OnMiss.REJECT;
+        this.missing = new Object[take.size()];
+        for (int i = 0; i < take.size(); i++) {
+            Type type = dimension.takenTypes().get(i);
+            added.add(new Column(take.get(i).record(), type));
+            missing[i] = type.equals(Type.TEXT) ? options.find(Enrich.MISSING).orElse(null) : null;
+        }
+        this.misses = lane.tally(step, on.get(0), "notFound", Effect.NOTED);
+        this.emptyKeys = lane.tally(step, on.get(0), "emptyKey", Effect.NOTED);
+        if (table.equals(lane.table())) {
+            // Rows written directly would be found by the rows after them.
+            lane.requireStaging();
+        }
+    }
+
+    @Override
+    public void accept(Batch batch, Consumer<Batch> next) {
+        if (whole != null) {
+            next.accept(enrich(batch, whole));
+            return;
+        }
+        window.add(batch);
+        rows += batch.rows().size();
+        windowValues += (long) batch.rows().size() * batch.origin().schema().size();
+        if (window.size() >= WINDOW_BATCHES || windowValues >= WINDOW_VALUES) {
+            whole = dimension.wholeIfWorthIt(rows).orElse(null);
+            finish(next);
+        }
+    }
+
+    @Override
+    public void finish(Consumer<Batch> next) {
+        Versions found = whole == null ? dimension.lookUp(keysInWindow()) : whole;
+        window.forEach(batch -> next.accept(enrich(batch, found)));
+        window.clear();
+        windowValues = 0;
+    }
+
+    private Set<Object> keysInWindow() {
+        Set<Object> keys = new HashSet<>();
+        for (Batch batch : window) {
+            int[] places = places(batch);
+            for (Row row : batch.rows()) {
+                Object key = isEmpty(row.values(), places) ? null : dimension.key(row.values(), places);
+                if (key != null) {
+                    keys.add(key);
+                }
+            }
+        }
+        return keys;
+    }
+
+    private Batch enrich(Batch batch, Versions versions) {
+        Schema schema = batch.schema();
+        take.stream()
+                .filter(pair -> schema.find(pair.record()) >= 0)
+                .findFirst()
+                .ifPresent(pair -> {
+                    throw Enrich.alreadyThere(pair);
+                });
+        int[] places = places(batch);
+        int time = asOf == null ? -1 : place(batch, asOf);
+        List<Row> kept = new ArrayList<>(batch.rows().size());
+        for (Row row : batch.rows()) {
+            @Nullable Object[] values = row.values();
+            @Nullable Object[] found = null;
+            boolean empty = isEmpty(values, places) || (asOf != null && (time < 0 || values[time] == null));
+            if (empty && !row.isDelete()) {
+                emptyKeys.add(null);
+            } else if (!row.isDelete()) {
+                found = dimension.find(versions, values, places, time < 0 ? null : values[time]);
+                if (found == null && rejectsMisses) {
+                    lane.reject(
+                            batch,
+                            row,
+                            step,
+                            List.of(new Violation(on.get(0), "notFound", dimension.lacks(values, places))));
+                    continue;
+                }
+                if (found == null) {
+                    misses.add(values[places[0]]);
+                }
+            }
+            @Nullable Object[] longer = Arrays.copyOf(values, values.length + missing.length);
+            System.arraycopy(found == null ? missing : found, 0, longer, values.length, missing.length);
+            row.setValues(longer);
+            kept.add(row);
+        }
+        return batch.with(schema.with(added), kept);
+    }
+
+    private int[] places(Batch batch) {
+        return on.stream().mapToInt(name -> place(batch, name)).toArray();
+    }
+
+    /** Without a header, a column that is not there is one that these records leave empty. */
+    private int place(Batch batch, String name) {
+        int place = batch.schema().find(name);
+        if (place < 0 && batch.origin().hasHeader()) {
+            throw new DeliveryFault("%s needs the column \"%s\"; %s"
+                    .formatted(step, name, Suggestion.hint(name, batch.schema().names())));
+        }
+        return place;
+    }
+
+    private static boolean isEmpty(@Nullable Object[] values, int[] places) {
+        for (int place : places) {
+            if (place < 0 || values[place] == null || "".equals(values[place])) {
+                return true;
+            }
+        }
+        return false;
+    }
+}
