@@ -10,7 +10,6 @@ import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -25,8 +24,6 @@ import org.apache.camel.ExchangePropertyKey;
 import org.apache.camel.Processor;
 import org.apache.camel.component.file.FileConsumer;
 import org.apache.camel.component.file.GenericFile;
-import org.apache.camel.component.file.GenericFileEndpoint;
-import org.apache.camel.component.file.GenericFileOnCompletion;
 import org.apache.camel.component.file.GenericFileOperations;
 import org.apache.camel.component.file.GenericFileProcessStrategy;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 final class DropConsumer extends FileConsumer {
     private final DropEndpoint folder;
     private final Routes routes;
-    private final Archive archive;
+    private final Disposal disposal;
     private final Backoff backoff = new Backoff();
     /** Files that were dealt with but stay in the folder. */
     private final Map<Path, FileState> leftAlone = new HashMap<>();
@@ -52,7 +49,7 @@ final class DropConsumer extends FileConsumer {
         super(folder, processor, operations, stock);
         this.folder = folder;
         this.routes = routes;
-        this.archive = new Archive(folder.getFile().toPath());
+        this.disposal = new Disposal(folder, operations, stock);
         this.arrivals = new Arrivals(routes.project().settings().get(Arrivals.QUIET_PERIOD));
     }
 
@@ -88,8 +85,8 @@ final class DropConsumer extends FileConsumer {
     @Override
     public int processBatch(Queue<Object> listed) {
         Map<Path, Exchange> exchanges = new LinkedHashMap<>();
-        listed.forEach(
-                exchange -> exchanges.put(fileOf((Exchange) exchange).getFile().toPath(), (Exchange) exchange));
+        listed.forEach(exchange ->
+                exchanges.put(Disposal.fileOf((Exchange) exchange).getFile().toPath(), (Exchange) exchange));
         int taken = 0;
         try {
             List<Drop> drops = wholeFiles(exchanges.keySet());
@@ -136,9 +133,9 @@ final class DropConsumer extends FileConsumer {
 
     /** Returns whether Camel has recorded the file as consumed. */
     private boolean take(Drop drop, Exchange exchange) throws Exception {
-        GenericFile<File> file = fileOf(exchange);
+        GenericFile<File> file = Disposal.fileOf(exchange);
         if (!drop.isUnchanged() || !processStrategy.begin(operations, folder, exchange, file)) {
-            processStrategy.abort(operations, folder, exchange, file);
+            disposal.leave(exchange);
             return false;
         }
         updateFileHeaders(file, exchange.getMessage());
@@ -147,100 +144,42 @@ final class DropConsumer extends FileConsumer {
         Exchange arrived = exchange.copy();
         Ticket.Verdict verdict = Ticket.send(getProcessor(), exchange, order());
         Fault fault = verdict.fault();
-        boolean isDone = verdict.isLoaded()
-                || (fault == null
-                        && (!routes.route(getRouteId()).delivers()
-                                || exchange.getProperty(ExchangePropertyKey.DUPLICATE_MESSAGE, false, Boolean.class)));
-        boolean mayMove = !order().request().isTrial() && drop.isUnchanged();
-        if (isDone || fault instanceof DeliveryFault || fault == null) {
-            backoff.reset();
-            leftAlone.put(drop.file(), drop.state());
-        } else {
+        boolean isDone = verdict.isLoaded() || (fault == null && needsNoLoad(exchange));
+        if (!isDone && fault != null && !(fault instanceof DeliveryFault)) {
+            disposal.leave(arrived);
             backoff.begin();
+            return false;
         }
-        if (mayMove && isDone) {
-            finish(drop, arrived);
-            return true;
-        }
-        if (mayMove && fault instanceof DeliveryFault && !folder.isNoop()) {
-            setAside(drop, arrived, fault);
-        } else if (fault == null && !isDone) {
+        if (!isDone && fault == null) {
             order().listener().notice(file.getFileName() + " did not reach etl:read, so it stays where it is");
         }
-        processStrategy.abort(operations, folder, arrived, file);
-        return false;
-    }
-
-    private void finish(Drop drop, Exchange exchange) throws Exception {
-        GenericFile<File> file = fileOf(exchange);
-        if (folder.hasOwnEnding()) {
-            new GenericFileOnCompletion<>(folder, operations, processStrategy, file, file.getAbsoluteFilePath())
-                    .onComplete(exchange);
-            for (Exchange companion : companionsOf(drop)) {
-                processStrategy.commit(operations, folder, companion, fileOf(companion));
-            }
+        boolean mayMove = !order().request().isTrial() && drop.isUnchanged();
+        if (mayMove && isDone) {
+            disposal.finish(drop, arrived);
+        } else if (mayMove && fault != null) {
+            disposal.setAside(drop, arrived, routes.project().redact(fault.getMessage()));
         } else {
-            archive.done(drop);
-            new GenericFileOnCompletion<>(
-                            folder, operations, new Unlock(processStrategy), file, file.getAbsoluteFilePath())
-                    .onComplete(exchange);
+            disposal.leave(arrived);
         }
+        if (drop.isUnchanged()) {
+            leftAlone.put(drop.file(), drop.state());
+        }
+        backoff.reset();
+        return mayMove && isDone;
     }
 
-    private void setAside(Drop drop, Exchange exchange, Fault fault) throws Exception {
-        if (folder.getMoveFailed() == null) {
-            archive.failed(drop, routes.project().redact(fault.getMessage()));
-            return;
-        }
-        processStrategy.rollback(operations, folder, exchange, fileOf(exchange));
-        for (Exchange companion : companionsOf(drop)) {
-            processStrategy.rollback(operations, folder, companion, fileOf(companion));
-        }
-    }
-
-    private List<Exchange> companionsOf(Drop drop) {
-        List<Exchange> exchanges = new ArrayList<>();
-        for (Path companion : drop.companions()) {
-            GenericFile<File> file = asGenericFile(folder.getFile().getPath(), companion.toFile(), null, false);
-            Exchange exchange = folder.createExchange(file);
-            folder.configureMessage(file, exchange.getMessage());
-            exchanges.add(exchange);
-        }
-        return exchanges;
+    /** A route of stock steps alone has nothing to load, and a stock idempotent consumer drops what was loaded. */
+    private boolean needsNoLoad(Exchange exchange) {
+        return !routes.route(getRouteId()).delivers()
+                || exchange.getProperty(ExchangePropertyKey.DUPLICATE_MESSAGE, false, Boolean.class);
     }
 
     private void fail(Fault fault) {
-        leftAlone.clear();
         backoff.begin();
         order().listener().failed(fault);
     }
 
     private Run order() {
         return ownOrder != null ? ownOrder : Run.logged(getRouteId(), routes.project());
-    }
-
-    @SuppressWarnings("unchecked") // Camel keeps the file in an untyped property.
-    private static GenericFile<File> fileOf(Exchange exchange) {
-        return exchange.getProperty(ExchangePropertyKey.FILE_EXCHANGE_FILE, GenericFile.class);
-    }
-
-    /** Commits a file that has been moved already: only its read lock is left to release. */
-    private static final class Unlock
-            extends org.apache.camel.component.file.strategy.GenericFileNoOpProcessStrategy<File> {
-        private final GenericFileProcessStrategy<File> stock;
-
-        Unlock(GenericFileProcessStrategy<File> stock) {
-            this.stock = stock;
-        }
-
-        @Override
-        public void commit(
-                GenericFileOperations<File> operations,
-                GenericFileEndpoint<File> endpoint,
-                Exchange exchange,
-                GenericFile<File> file)
-                throws Exception {
-            stock.abort(operations, endpoint, exchange, file);
-        }
     }
 }

@@ -1,11 +1,13 @@
 package dev.sluice.camel;
 
+import dev.sluice.delivery.Counts;
 import dev.sluice.delivery.RunSummary;
 import dev.sluice.delivery.Sink;
 import dev.sluice.delivery.Source;
 import dev.sluice.fault.Fault;
 import dev.sluice.fault.Mistake;
 import dev.sluice.project.Project;
+import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.util.List;
 import org.apache.camel.Exchange;
 import org.apache.camel.Message;
@@ -14,7 +16,8 @@ import org.apache.camel.Producer;
 import org.apache.camel.support.DefaultEndpoint;
 import org.apache.camel.support.DefaultProducer;
 
-/** One step of a route. It holds nothing of any delivery. */
+/** One step of a route. It holds nothing of any delivery. Expressions may look into the summary that it leaves. */
+@RegisterForReflection(targets = {RunSummary.class, Counts.class})
 final class EtlEndpoint extends DefaultEndpoint {
     private final Project project;
     private final String name;

@@ -1,6 +1,7 @@
 package dev.sluice.camel;
 
 import java.util.stream.Collectors;
+import org.apache.camel.dsl.yaml.common.exception.YamlDeserializationException;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.common.ScalarStyle;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
@@ -17,17 +18,7 @@ import org.snakeyaml.engine.v2.nodes.Tag;
 final class EtlParameters {
     private EtlParameters() {}
 
-    static void fold(Node node) {
-        if (node instanceof SequenceNode sequence) {
-            sequence.getValue().forEach(EtlParameters::fold);
-        } else if (node instanceof MappingNode mapping) {
-            foldInto(mapping);
-            mapping.getValue().forEach(entry -> fold(entry.getValueNode()));
-            mapping.getValue().replaceAll(EtlParameters::shorten);
-        }
-    }
-
-    private static void foldInto(MappingNode endpoint) {
+    static void fold(MappingNode endpoint) {
         if (!(valueOf(endpoint, "uri") instanceof ScalarNode uri
                 && EtlUri.matches(uri.getValue())
                 && valueOf(endpoint, "parameters") instanceof MappingNode parameters)) {
@@ -48,16 +39,6 @@ final class EtlParameters {
                 .replaceAll(entry -> hasKey(entry, "uri") ? new NodeTuple(entry.getKeyNode(), folded) : entry);
     }
 
-    /** Camel knows the exact line of {@code to: URI} only. */
-    private static NodeTuple shorten(NodeTuple entry) {
-        return hasKey(entry, "to")
-                        && entry.getValueNode() instanceof MappingNode endpoint
-                        && endpoint.getValue().size() == 1
-                        && valueOf(endpoint, "uri") instanceof ScalarNode uri
-                ? new NodeTuple(entry.getKeyNode(), uri)
-                : entry;
-    }
-
     private static String text(Node node) {
         if (node instanceof SequenceNode list) {
             return list.getValue().stream().map(EtlParameters::text).collect(Collectors.joining(","));
@@ -65,7 +46,7 @@ final class EtlParameters {
         if (node instanceof ScalarNode scalar) {
             return scalar.getValue();
         }
-        throw new org.apache.camel.dsl.yaml.common.exception.YamlDeserializationException(
+        throw new YamlDeserializationException(
                 node, "a parameter is a text or a list; put a value with braces in quotes");
     }
 

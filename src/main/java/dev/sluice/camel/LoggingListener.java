@@ -3,11 +3,14 @@ package dev.sluice.camel;
 import dev.sluice.delivery.RunSummary;
 import dev.sluice.fault.Fault;
 import dev.sluice.project.Project;
+import org.apache.camel.Exchange;
+import org.apache.camel.spi.ExceptionHandler;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Writes a served route's outcomes to the log, a line each. */
-record LoggingListener(String route, Project project) implements RunListener {
+record LoggingListener(String route, Project project) implements RunListener, ExceptionHandler {
     private static final Logger LOG = LoggerFactory.getLogger("sluice");
 
     @Override
@@ -29,5 +32,23 @@ record LoggingListener(String route, Project project) implements RunListener {
     @Override
     public void notice(String message) {
         LOG.warn("{}: {}", route, project.redact(message));
+    }
+
+    /** What a stock consumer meets, unless a ticket has told of it. */
+    @Override
+    public void handleException(String message, @Nullable Exchange exchange, Throwable thrown) {
+        if (exchange == null || Ticket.find(exchange).isEmpty()) {
+            handleException(thrown);
+        }
+    }
+
+    @Override
+    public void handleException(String message, Throwable thrown) {
+        handleException(thrown);
+    }
+
+    @Override
+    public void handleException(Throwable thrown) {
+        failed(Faults.of(thrown));
     }
 }

@@ -4,6 +4,7 @@ import dev.sluice.fault.Mistake;
 import dev.sluice.option.Suggestion;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,6 +14,8 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
+import org.apache.camel.Endpoint;
+import org.apache.camel.MultipleConsumersSupport;
 import org.apache.camel.model.RouteDefinition;
 
 /** A project's routes, read and checked, but not built. */
@@ -101,6 +104,24 @@ final class RouteCatalog {
                         mistakes.add(mistake);
                     }
                 });
+        return mistakes;
+    }
+
+    /** Routes that cannot be served together, since each would take the other's input. Their endpoints must resolve. */
+    List<Mistake> rivals() {
+        Map<Endpoint, EtlRoute> owners = new HashMap<>();
+        List<Mistake> mistakes = new ArrayList<>();
+        for (EtlRoute route : all()) {
+            Endpoint endpoint = route.from().resolve(context);
+            EtlRoute owner = owners.putIfAbsent(endpoint, route);
+            if (owner != null
+                    && !(endpoint instanceof MultipleConsumersSupport shared
+                            && shared.isMultipleConsumersSupported())) {
+                mistakes.add(new Mistake(
+                                "the route \"%s\" takes the same input; give each route its own".formatted(owner.id()))
+                        .at(route.from().place()));
+            }
+        }
         return mistakes;
     }
 

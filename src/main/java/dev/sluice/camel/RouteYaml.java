@@ -18,8 +18,12 @@ import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.spi.Resource;
 import org.apache.camel.support.ResourceHelper;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.nodes.NodeTuple;
+import org.snakeyaml.engine.v2.nodes.SequenceNode;
 
 /** Camel's reader of YAML routes, with its complaints put as mistakes. */
 final class RouteYaml extends YamlRoutesBuilderLoader {
@@ -66,8 +70,42 @@ final class RouteYaml extends YamlRoutesBuilderLoader {
 
     @Override
     protected RouteBuilder builder(YamlDeserializationContext context, Node root) {
-        EtlParameters.fold(root);
+        prepare(root);
         return super.builder(context, root);
+    }
+
+    private static void prepare(Node node) {
+        if (node.isRecursive()) {
+            throw new Mistake("a value holds an alias of itself");
+        }
+        if (node instanceof SequenceNode sequence) {
+            sequence.getValue().forEach(RouteYaml::prepare);
+        } else if (node instanceof MappingNode mapping) {
+            EtlParameters.fold(mapping);
+            mapping.getValue().forEach(entry -> prepare(entry.getValueNode()));
+            if (mapping.getValue().size() == 1) {
+                mapping.getValue().replaceAll(RouteYaml::markBelowKey);
+            }
+        }
+    }
+
+    /** Camel takes a step to stand one line above its map, which is wrong for a map in braces or after a comment. */
+    private static NodeTuple markBelowKey(NodeTuple step) {
+        if (!(step.getValueNode() instanceof MappingNode map)) {
+            return step;
+        }
+        Optional<Mark> below = step.getKeyNode()
+                .getStartMark()
+                .map(key -> new Mark(
+                        key.getName(),
+                        key.getIndex(),
+                        key.getLine() + 1,
+                        key.getColumn(),
+                        key.getBuffer(),
+                        key.getPointer()));
+        return new NodeTuple(
+                step.getKeyNode(),
+                new MappingNode(map.getTag(), true, map.getValue(), map.getFlowStyle(), below, map.getEndMark()));
     }
 
     private static Mistake explain(YamlNode root, Exception thrown) {

@@ -23,6 +23,8 @@ import org.apache.camel.component.file.FileConsumer;
 import org.apache.camel.model.ModelCamelContext;
 import org.apache.camel.model.errorhandler.DefaultErrorHandlerDefinition;
 import org.apache.camel.spi.PropertiesSource;
+import org.apache.camel.support.DefaultConsumer;
+import org.apache.camel.support.LoggingExceptionHandler;
 import org.jspecify.annotations.Nullable;
 
 /** A project's routes in a running Camel context: to check, to serve, or to run one of them once. */
@@ -57,7 +59,8 @@ public final class Routes implements AutoCloseable {
 
     /** Builds every route without starting it, and throws all mistakes as one. */
     public void check() {
-        refuse(build(catalog.all()));
+        List<Mistake> mistakes = build(catalog.all());
+        refuse(mistakes.isEmpty() ? catalog.rivals() : mistakes);
     }
 
     /** Starts every route, or none if there is a mistake. */
@@ -77,14 +80,16 @@ public final class Routes implements AutoCloseable {
                 .filter(other -> context.getRoute(other.id()) == null)
                 .toList();
         refuse(build(needed));
-        start(needed);
+        start(needed.stream()
+                .filter(other -> context.getRoute(other.id()) != null)
+                .toList());
     }
 
     /** Runs a route that is served or prepared: on the file if one is given, else on what its source has now. */
     public void run(Run run, @Nullable Path file) {
         EtlRoute route = catalog.get(run.request().route());
         if (!started.contains(route.id())) {
-            throw new Mistake("the route \"%s\" is off in the running service".formatted(route.id()));
+            throw new Mistake("the route \"%s\" is off, by its precondition or autoStartup".formatted(route.id()));
         }
         Route built = context.getRoute(route.id());
         Processor entry = built.getConsumer().getProcessor();
@@ -170,6 +175,10 @@ public final class Routes implements AutoCloseable {
                 Comparator.comparing(route -> !route.from().isInternal());
         for (EtlRoute route : routes.stream().sorted(calledFirst).toList()) {
             try {
+                if (context.getRoute(route.id()).getConsumer() instanceof DefaultConsumer consumer
+                        && consumer.getExceptionHandler() instanceof LoggingExceptionHandler) {
+                    consumer.setExceptionHandler(new LoggingListener(route.id(), project));
+                }
                 context.getRouteController().startRoute(route.id());
                 started.add(route.id());
             } catch (Exception e) {

@@ -97,11 +97,12 @@ final class Ticket {
         return Optional.ofNullable(exchange.getProperty(PROPERTY, Ticket.class));
     }
 
-    /** The exchange's ticket; one from a stock consumer gets it now. */
+    /** The exchange's ticket. One from a stock consumer, or a copy that outlives its original, gets a new one. */
     static Ticket of(Exchange exchange, Project project) {
         return find(exchange).filter(ticket -> !ticket.verdict.isDone()).orElseGet(() -> {
             String route = Objects.requireNonNullElse(exchange.getFromRouteId(), EtlUri.SCHEME);
-            return new Ticket(Run.logged(route, project), exchange);
+            return new Ticket(
+                    find(exchange).map(spent -> spent.run).orElseGet(() -> Run.logged(route, project)), exchange);
         });
     }
 

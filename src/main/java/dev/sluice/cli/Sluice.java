@@ -98,7 +98,10 @@ public final class Sluice {
             terminal.complain(fault.getMessage());
             return ExitCode.of(fault);
         } catch (UncheckedIOException e) {
-            terminal.complain(String.valueOf(e.getMessage()));
+            // A reader that has seen enough, such as head, is not worth a word.
+            if (!String.valueOf(e.getMessage()).endsWith("Broken pipe")) {
+                terminal.complain(String.valueOf(e.getMessage()));
+            }
             return ExitCode.FAILED;
         } finally {
             out.flush();

@@ -1,19 +1,15 @@
 package dev.sluice.table;
 
 import dev.sluice.fault.Mistake;
+import dev.sluice.option.YamlFiles;
 import dev.sluice.option.YamlNode;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -23,7 +19,6 @@ final class TableFolder {
 
     private final Path project;
     private final ZoneId zone;
-    private final Set<Path> visited = new HashSet<>();
     private final Map<String, YamlNode> files = new TreeMap<>();
     private final Map<String, TableFile> tables = new TreeMap<>();
     private final Map<String, YamlNode> summaryFiles = new TreeMap<>();
@@ -36,10 +31,7 @@ final class TableFolder {
     }
 
     TableFiles read() {
-        Path routes = project.resolve("routes");
-        if (Files.isDirectory(routes)) {
-            attempt(() -> walk(routes));
-        }
+        attempt(() -> YamlFiles.under(project, FILE_NAME).forEach(path -> attempt(() -> add(path))));
         files.forEach((name, file) -> attempt(() -> {
             if (SummarySyntax.isSummary(file)) {
                 file.allow(TableKeys.SUMMARY).get(TableKeys.SUMMARY_OF);
@@ -56,33 +48,13 @@ final class TableFolder {
                 Collections.unmodifiableMap(tables), Collections.unmodifiableMap(summaries), List.copyOf(mistakes));
     }
 
-    private void walk(Path folder) {
-        try (Stream<Path> entries = Files.list(folder)) {
-            if (visited.add(folder.toRealPath())) {
-                entries.sorted().forEach(entry -> attempt(() -> visit(entry)));
-            }
-        } catch (IOException e) {
-            throw new Mistake("the folder cannot be read (" + e.getClass().getSimpleName() + ")", e)
-                    .at(folder.toString());
-        }
-    }
-
-    /** Hidden entries are passed over: a Kubernetes ConfigMap holds each file a second time under {@code ..data}. */
-    private void visit(Path entry) {
-        String fileName = entry.getFileName().toString();
-        Matcher name = FILE_NAME.matcher(fileName);
-        if (fileName.startsWith(".")) {
-            return;
-        }
-        if (Files.isDirectory(entry)) {
-            walk(entry);
-        } else if (name.matches()) {
-            YamlNode file = YamlNode.read(project, entry);
-            YamlNode earlier = files.putIfAbsent(name.group(1), file);
-            if (earlier != null) {
-                throw new Mistake("the table %s is also in %s; keep one file".formatted(name.group(1), earlier.file()))
-                        .at(file.file());
-            }
+    private void add(Path path) {
+        String name = FILE_NAME.matcher(path.getFileName().toString()).replaceFirst("$1");
+        YamlNode file = YamlNode.read(project, path);
+        YamlNode earlier = files.putIfAbsent(name, file);
+        if (earlier != null) {
+            throw new Mistake("the table %s is also in %s; keep one file".formatted(name, earlier.file()))
+                    .at(file.file());
         }
     }
 
