@@ -20,7 +20,9 @@ import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
 import org.apache.camel.Route;
 import org.apache.camel.component.file.FileConsumer;
+import org.apache.camel.model.IdempotentConsumerDefinition;
 import org.apache.camel.model.ModelCamelContext;
+import org.apache.camel.model.ProcessorDefinitionHelper;
 import org.apache.camel.model.errorhandler.DefaultErrorHandlerDefinition;
 import org.apache.camel.spi.PropertiesSource;
 import org.apache.camel.support.DefaultConsumer;
@@ -156,6 +158,7 @@ public final class Routes implements AutoCloseable {
             try {
                 if (own.isEmpty()) {
 
+                    supplyRepositories(route);
                     ((ModelCamelContext) context).addRouteDefinition(route.definition());
                 }
             } catch (Exception e) {
@@ -163,6 +166,17 @@ public final class Routes implements AutoCloseable {
             }
         }
         return mistakes;
+    }
+
+    private void supplyRepositories(EtlRoute route) {
+        int count = 0;
+        for (IdempotentConsumerDefinition consumer : ProcessorDefinitionHelper.filterTypeInOutputs(
+                route.definition().getOutputs(), IdempotentConsumerDefinition.class)) {
+            if (consumer.getIdempotentRepository() == null) {
+                String name = consumer.hasCustomIdAssigned() ? consumer.getId() : route.id() + "#" + ++count;
+                consumer.idempotentRepository(new WarehouseKeys(project, name));
+            }
+        }
     }
 
     private boolean startsByItself(EtlRoute route) {

@@ -3,10 +3,15 @@ package dev.sluice.camel;
 import dev.sluice.delivery.Step;
 import dev.sluice.fault.Mistake;
 import dev.sluice.format.Reading;
+import dev.sluice.load.Load;
 import dev.sluice.option.Option;
 import dev.sluice.option.Options;
 import dev.sluice.option.Suggestion;
+import dev.sluice.step.Aggregate;
 import dev.sluice.step.Checksum;
+import dev.sluice.step.Dedup;
+import dev.sluice.step.Each;
+import dev.sluice.step.Enrich;
 import dev.sluice.step.Validate;
 import java.util.List;
 
@@ -27,7 +32,17 @@ record StepKind(String name, String argument, List<Option<?>> options, Factory f
     static final List<StepKind> ALL = List.of(
             new StepKind("read", NONE, Reading.OPTIONS, (none, options, etl) -> read(new Reading(options))),
             new StepKind("checksum", NONE, Checksum.OPTIONS, (none, options, etl) -> add(new Checksum(options))),
-            new StepKind("validate", TABLE, List.of(), (table, options, etl) -> add(new Validate(table))));
+            new StepKind("validate", TABLE, List.of(), (table, options, etl) -> add(new Validate(table))),
+            new StepKind("dedup", NONE, Dedup.OPTIONS, (none, options, etl) -> add(new Dedup(options))),
+            new StepKind("enrich", TABLE, Enrich.OPTIONS, (table, options, etl) -> add(new Enrich(table, options))),
+            new StepKind(
+                    "each",
+                    NONE,
+                    Each.OPTIONS,
+                    (none, options, etl) -> add(new Each(etl.caller(options.get(Each.URI))))),
+            new StepKind("aggregate", TABLE, List.of(), (table, options, etl) -> add(new Aggregate(table))),
+            new StepKind(
+                    "load", TABLE, Load.OPTIONS, (table, options, etl) -> new Action.End(new Load(table, options))));
 
     static Action actionOf(EtlUri uri, EtlComponent component) {
         StepKind kind = ALL.stream()

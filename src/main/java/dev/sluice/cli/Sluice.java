@@ -48,6 +48,10 @@ import picocli.CommandLine.TypeConversionException;
             RunCommand.class,
             CheckCommand.class,
             SqlCommand.class,
+            LoadCommand.class,
+            RunsCommand.class,
+            BadCommand.class,
+            BadListCommand.class,
         })
 public final class Sluice {
     @CommandLine.Option(
@@ -113,8 +117,11 @@ public final class Sluice {
         commands.put("demo", DemoCommand::new);
         commands.put("serve", ServeCommand::new);
         commands.put("run", RunCommand::new);
+        commands.put("load", LoadCommand::new);
         commands.put("check", CheckCommand::new);
         commands.put("sql", SqlCommand::new);
+        commands.put("runs", RunsCommand::new);
+        commands.put("bad", BadCommand::new);
         // Reading a command's annotations takes time, so only the one that is named is read.
         if (!arguments.isEmpty() && commands.containsKey(arguments.get(0))) {
             commands.keySet().retainAll(Set.of(arguments.get(0)));

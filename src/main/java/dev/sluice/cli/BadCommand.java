@@ -1,0 +1,6 @@
+package dev.sluice.cli;
+
+import picocli.CommandLine.Command;
+
+@Command(description = "Work with a table's rejected records.", subcommands = BadListCommand.class)
+final class BadCommand {}

@@ -1,0 +1,113 @@
+package dev.sluice.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.delivery.Outline;
+import dev.sluice.delivery.Plan;
+import dev.sluice.delivery.Step;
+import dev.sluice.fault.Mistake;
+import dev.sluice.format.Reading;
+import dev.sluice.load.Load;
+import dev.sluice.option.Option;
+import dev.sluice.option.Options;
+import dev.sluice.project.Project;
+import dev.sluice.record.Names;
+import dev.sluice.source.FilePayload;
+import dev.sluice.source.FileSource;
+import dev.sluice.step.Validate;
+import dev.sluice.table.TableFiles;
+import io.quarkus.runtime.annotations.RegisterForReflection;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+        description = "Load a file with no route, by the table's file if it has one.",
+        modelTransformer = LoadCommand.StepOptions.class)
+final class LoadCommand extends DeliveryCommand {
+    private static final Pattern ENDINGS = Pattern.compile("(\\.\\p{Alnum}{1,6})?(\\.gz)?$", Pattern.CASE_INSENSITIVE);
+
+    @Parameters(paramLabel = "FILE", description = "CSV, TSV, XLS, XLSX, JSON or JSON Lines, maybe in gzip.")
+    Path file = Path.of("");
+
+    @CommandLine.Option(names = "--table", paramLabel = "T", description = "The table. Default: the file's name.")
+    @Nullable
+    String table;
+
+    @Spec
+    @Nullable
+    CommandSpec command;
+
+    @Override
+    int execute(Invocation invocation, Project project) {
+        Path input = invocation.existingFile(file);
+        String target = table != null ? table : tableNamedAfter(input);
+        TableFiles tables = project.tables();
+        if (!tables.mistakes().isEmpty()) {
+            throw Mistake.all(tables.mistakes());
+        }
+        Plan plan = new Plan(new FileSource(new FilePayload(input), new Reading(given(Reading.OPTIONS))));
+        Outline outline = new Outline(tables);
+        if (tables.find(target).isPresent()) {
+            Step validate = new Validate(target);
+            outline.add(validate);
+            plan.add(validate);
+        }
+        Load load = new Load(target, given(Load.OPTIONS));
+        load.check(outline);
+        return new WarehouseDoor(invocation, project)
+                .enter(() -> report(
+                        invocation,
+                        project,
+                        report -> report.delivered(
+                                plan.run(project, load, request("load:" + target, date, report.progress())))));
+    }
+
+    private static String tableNamedAfter(Path file) {
+        String name = ENDINGS.matcher(String.valueOf(file.getFileName())).replaceFirst("");
+        return Names.snakeCase(name).replaceAll("[^\\p{L}\\p{N}_]+", "_");
+    }
+
+    private Options given(List<Option<?>> declared) {
+        Map<String, String> values = new HashMap<>();
+        for (Option<?> option : declared) {
+            String value = requireNonNull(command).findOption(flagOf(option)).getValue();
+            if (value != null) {
+                values.put(option.name(), value);
+            }
+        }
+        return Options.of(declared, values);
+    }
+
+    /** {@code --format} is the format of the outcome, as in the other commands. */
+    private static String flagOf(Option<?> option) {
+        return option.name().equals("format")
+                ? "--input-format"
+                : "--" + Names.snakeCase(option.name()).replace('_', '-');
+    }
+
+    /** Offers the options of {@code etl:read} and {@code etl:load}. */
+    @RegisterForReflection
+    static final class StepOptions implements CommandLine.IModelTransformer {
+        @Override
+        public CommandSpec transform(CommandSpec command) {
+            Stream.concat(Reading.OPTIONS.stream(), Load.OPTIONS.stream())
+                    .forEach(option -> command.addOption(OptionSpec.builder(flagOf(option))
+                            .type(String.class)
+                            .paramLabel("V")
+                            .description(option.help().replace("%", "%%"))
+                            .build()));
+            return command;
+        }
+    }
+}

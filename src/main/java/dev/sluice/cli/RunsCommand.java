@@ -1,0 +1,50 @@
+package dev.sluice.cli;
+
+import dev.sluice.delivery.RunLog;
+import dev.sluice.fault.Mistake;
+import dev.sluice.warehouse.Warehouse;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "List the latest runs, or show one with its steps and errors.")
+final class RunsCommand extends QueryCommand {
+    @Parameters(paramLabel = "ID", arity = "0..1", description = "The run to show.")
+    @Nullable
+    Long id;
+
+    @CommandLine.Option(names = "--route", paramLabel = "NAME", description = "List only this route's runs.")
+    @Nullable
+    String route;
+
+    @CommandLine.Option(names = "--limit", paramLabel = "N", description = "How many to list. Default: 20.")
+    int limit = 20;
+
+    @Override
+    void print(Warehouse warehouse, Terminal terminal) {
+        RunLog log = new RunLog(warehouse);
+        if (id == null) {
+            format.print(terminal, results -> log.list(route, positive(limit), results));
+        } else {
+            printRun(log, id, terminal);
+        }
+    }
+
+    private void printRun(RunLog log, long run, Terminal terminal) {
+        AtomicBoolean exists = new AtomicBoolean();
+        log.run(run, row -> exists.set(true));
+        if (!exists.get()) {
+            throw new Mistake("there is no run %d; \"sluice runs\" lists them".formatted(run));
+        }
+        boolean isJson = format == Printer.Format.JSON;
+        terminal.print(isJson ? "{\"run\": " : "");
+        format.print(terminal, results -> log.run(run, results));
+        terminal.print(isJson ? ", \"steps\": " : "\n");
+        format.print(terminal, results -> log.steps(run, results));
+        terminal.print(isJson ? ", \"errors\": " : "\n");
+        format.print(terminal, results -> log.errors(run, results));
+        terminal.print(isJson ? "}\n" : "");
+    }
+}
