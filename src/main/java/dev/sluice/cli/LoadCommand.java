@@ -16,7 +16,6 @@ import dev.sluice.source.FilePayload;
 import dev.sluice.source.FileSource;
 import dev.sluice.step.Validate;
 import dev.sluice.table.TableFiles;
-import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -31,9 +30,7 @@ import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-@Command(
-        description = "Load a file with no route, by the table's file if it has one.",
-        modelTransformer = LoadCommand.StepOptions.class)
+@Command(description = "Load a file with no route, by the table's file if it has one.")
 final class LoadCommand extends DeliveryCommand {
     private static final Pattern ENDINGS = Pattern.compile("(\\.\\p{Alnum}{1,6})?(\\.gz)?$", Pattern.CASE_INSENSITIVE);
 
@@ -44,9 +41,21 @@ final class LoadCommand extends DeliveryCommand {
     @Nullable
     String table;
 
+    private final Map<Option<?>, OptionSpec> flags = new HashMap<>();
+
+    /** Offers the options of {@code etl:read} and {@code etl:load}. */
     @Spec
-    @Nullable
-    CommandSpec command;
+    void addStepOptions(CommandSpec command) {
+        Stream.concat(Reading.OPTIONS.stream(), Load.OPTIONS.stream()).forEach(option -> {
+            OptionSpec flag = OptionSpec.builder(flagOf(option))
+                    .type(String.class)
+                    .paramLabel("V")
+                    .description(option.help().replace("%", "%%"))
+                    .build();
+            flags.put(option, flag);
+            command.addOption(flag);
+        });
+    }
 
     @Override
     int execute(Invocation invocation, Project project) {
@@ -81,7 +90,7 @@ final class LoadCommand extends DeliveryCommand {
     private Options given(List<Option<?>> declared) {
         Map<String, String> values = new HashMap<>();
         for (Option<?> option : declared) {
-            String value = requireNonNull(command).findOption(flagOf(option)).getValue();
+            String value = requireNonNull(flags.get(option)).getValue();
             if (value != null) {
                 values.put(option.name(), value);
             }
@@ -94,20 +103,5 @@ final class LoadCommand extends DeliveryCommand {
         return option.name().equals("format")
                 ? "--input-format"
                 : "--" + Names.snakeCase(option.name()).replace('_', '-');
-    }
-
-    /** Offers the options of {@code etl:read} and {@code etl:load}. */
-    @RegisterForReflection
-    static final class StepOptions implements CommandLine.IModelTransformer {
-        @Override
-        public CommandSpec transform(CommandSpec command) {
-            Stream.concat(Reading.OPTIONS.stream(), Load.OPTIONS.stream())
-                    .forEach(option -> command.addOption(OptionSpec.builder(flagOf(option))
-                            .type(String.class)
-                            .paramLabel("V")
-                            .description(option.help().replace("%", "%%"))
-                            .build()));
-            return command;
-        }
     }
 }

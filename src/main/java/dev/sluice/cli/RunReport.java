@@ -112,7 +112,8 @@ final class RunReport implements RunListener {
                     finding.step(),
                     Objects.toString(finding.field(), ""),
                     finding.rule(),
-                    StringUtils.abbreviate(String.join(", ", finding.samples()), 44)
+                    StringUtils.abbreviate(
+                            finding.samples().stream().findFirst().orElse(""), 64)
                 }));
     }
 }

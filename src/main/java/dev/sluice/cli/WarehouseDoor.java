@@ -3,11 +3,11 @@ package dev.sluice.cli;
 import dev.sluice.fault.Outage;
 import dev.sluice.option.Option;
 import dev.sluice.project.Project;
-import dev.sluice.warehouse.Warehouse;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.concurrent.FutureTask;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 
@@ -54,8 +54,8 @@ final class WarehouseDoor {
 
     /** Begins to open the warehouse, while the caller starts Camel. */
     void openAhead() {
-        Warehouse warehouse = project.warehouse();
-        Thread opener = new Thread(warehouse::isHeldByAnother, "warehouse-opener");
+        // The task keeps a failure to itself; the command meets it again.
+        Thread opener = new Thread(new FutureTask<>(project.warehouse()::isHeldByAnother), "warehouse-opener");
         opener.setDaemon(true);
         opener.start();
     }

@@ -1,0 +1,28 @@
+package dev.sluice.camel;
+
+/** The table and the route files that the tests of this package share. */
+final class Items {
+    static final String TABLE = """
+            key: [id]
+            fields:
+              id:  {type: int, required: true}
+              qty: {type: int, min: 1}
+            """;
+
+    private Items() {}
+
+    /** The route {@code items}, whose first step stands on line 6. */
+    static String route(String steps) {
+        return route("items", "file:inbox", steps);
+    }
+
+    static String route(String id, String from, String steps) {
+        return """
+                - route:
+                    id: %s
+                    from:
+                      uri: %s
+                      steps:
+                """.formatted(id, from) + steps.indent(8);
+    }
+}
