@@ -349,6 +349,43 @@
       </activation>
       <properties>
         <quarkus.native.enabled>true</quarkus.native.enabled>
+        <quarkus.native.resources.includes>sluice/**,libduckdb_java.so_${duckdb.platform}</quarkus.native.resources.includes>
+      </properties>
+    </profile>
+    <!-- The executable carries DuckDB's library for the platform that builds it. -->
+    <profile>
+      <id>linux-amd64</id>
+      <activation>
+        <os>
+          <name>linux</name>
+          <arch>amd64</arch>
+        </os>
+      </activation>
+      <properties>
+        <duckdb.platform>linux_amd64</duckdb.platform>
+      </properties>
+    </profile>
+    <profile>
+      <id>linux-arm64</id>
+      <activation>
+        <os>
+          <name>linux</name>
+          <arch>aarch64</arch>
+        </os>
+      </activation>
+      <properties>
+        <duckdb.platform>linux_arm64</duckdb.platform>
+      </properties>
+    </profile>
+    <profile>
+      <id>mac</id>
+      <activation>
+        <os>
+          <family>mac</family>
+        </os>
+      </activation>
+      <properties>
+        <duckdb.platform>osx_universal</duckdb.platform>
       </properties>
     </profile>
   </profiles>
