@@ -1,0 +1,40 @@
+package dev.sluice.delivery;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.math.BigDecimal;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RepeatsTest {
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3})
+    void itNeverMissesARepeatAndSeldomSuspectsANewKey(long seed) {
+        Random random = new Random(seed);
+        Repeats repeats = new Repeats();
+        Set<List<Object>> seen = new HashSet<>();
+        int missed = 0;
+        int suspected = 0;
+        for (int i = 0; i < 100_000; i++) {
+            List<Object> key = List.of((long) random.nextInt(1000), "k" + random.nextInt(1000));
+            boolean suspect = repeats.add(key.toArray(), new int[] {0, 1});
+            boolean fresh = seen.add(key);
+            missed += !fresh && !suspect ? 1 : 0;
+            suspected += fresh && suspect ? 1 : 0;
+        }
+        assertThat(missed).isZero();
+        assertThat(suspected).isLessThan(1000);
+    }
+
+    @Test
+    void numbersThatDifferOnlyInTrailingZerosAreOneKey() {
+        Repeats repeats = new Repeats();
+        assertThat(repeats.add(new Object[] {new BigDecimal("1.5")}, new int[] {0})).isFalse();
+        assertThat(repeats.add(new Object[] {new BigDecimal("1.50")}, new int[] {0})).isTrue();
+    }
+}

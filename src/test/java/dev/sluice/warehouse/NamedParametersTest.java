@@ -1,0 +1,14 @@
+package dev.sluice.warehouse;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class NamedParametersTest {
+    @Test
+    void onlyParametersAreReplaced() {
+        String sql = "a=:one, ':no''s :no', \":no\", b::text, :two::date, c[i:j] /* :no */ -- :no\n:one";
+        assertThat(NamedParameters.replace(sql, name -> "$" + name))
+                .isEqualTo("a=$one, ':no''s :no', \":no\", b::text, $two::date, c[i:j] /* :no */ -- :no\n$one");
+    }
+}
