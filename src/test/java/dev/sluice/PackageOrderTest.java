@@ -46,7 +46,9 @@ class PackageOrderTest {
     void everyPackageSaysWhatItHoldsAndIsCheckedForNull() throws IOException {
         assertThat(sources().stream().map(Path::getParent).distinct())
                 .isNotEmpty()
-                .allSatisfy(folder -> assertThat(folder.resolve("package-info.java")).content().contains("/**", "@NullMarked"));
+                .allSatisfy(folder -> assertThat(folder.resolve("package-info.java"))
+                        .content()
+                        .contains("/**", "@NullMarked"));
     }
 
     private static List<Path> sources() throws IOException {

@@ -23,7 +23,8 @@ class OutageTest {
     void define() {
         project.set(database.properties("sluice.warehouse"));
         // Statements that are sent whole each time, and in the clear, are ones that the proxy can recognise.
-        useUrl(database.url().replace(":" + server.port(), ":" + proxy.port()) + "?preferQueryMode=simple&sslmode=disable");
+        useUrl(database.url().replace(":" + server.port(), ":" + proxy.port())
+                + "?preferQueryMode=simple&sslmode=disable");
         project.table("items", "fields: {id: int}").route("items", "read", "validate:items", "load:items");
         project.write("inbox/items/a.csv", "id\n1\nx\n");
     }

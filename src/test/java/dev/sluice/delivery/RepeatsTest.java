@@ -34,7 +34,9 @@ class RepeatsTest {
     @Test
     void numbersThatDifferOnlyInTrailingZerosAreOneKey() {
         Repeats repeats = new Repeats();
-        assertThat(repeats.add(new Object[] {new BigDecimal("1.5")}, new int[] {0})).isFalse();
-        assertThat(repeats.add(new Object[] {new BigDecimal("1.50")}, new int[] {0})).isTrue();
+        assertThat(repeats.add(new Object[] {new BigDecimal("1.5")}, new int[] {0}))
+                .isFalse();
+        assertThat(repeats.add(new Object[] {new BigDecimal("1.50")}, new int[] {0}))
+                .isTrue();
     }
 }

@@ -68,7 +68,8 @@ public final class CuttingProxy implements AutoCloseable {
     }
 
     private void requests(Socket client, Socket server, AtomicBoolean deaf) throws IOException {
-        try (client; server) {
+        try (client;
+                server) {
             byte[] buffer = new byte[1 << 16];
             boolean logged = false;
             for (int length; (length = client.getInputStream().read(buffer)) > 0; ) {
@@ -88,7 +89,8 @@ public final class CuttingProxy implements AutoCloseable {
     }
 
     private static void replies(Socket server, Socket client, AtomicBoolean deaf) throws IOException {
-        try (server; client) {
+        try (server;
+                client) {
             byte[] buffer = new byte[1 << 16];
             for (int length; (length = server.getInputStream().read(buffer)) > 0 && !deaf.get(); ) {
                 client.getOutputStream().write(buffer, 0, length);
