@@ -1,6 +1,7 @@
 package dev.sluice.delivery;
 
 import dev.sluice.project.Project;
+import dev.sluice.table.Check;
 import dev.sluice.table.TableFiles;
 import dev.sluice.warehouse.Session;
 import java.time.Instant;
@@ -57,6 +58,16 @@ public interface Delivery {
      * From any thread.
      */
     void advance(String name, String value);
+
+    /** Tells how many records the source itself counts for this delivery, for {@code sourceDifference}. From any thread. */
+    default void expect(long sourceCount) {}
+
+    /** Whether a check would use {@link #expect}: a count that costs a query is not worth taking otherwise. */
+    default boolean wantsSourceCount() {
+        return tables().tables().values().stream()
+                .flatMap(file -> file.checks().stream())
+                .anyMatch(check -> check.measure() == Check.Measure.SOURCE_DIFFERENCE);
+    }
 
     /** Ends the delivery as skipped. Only from {@link Source#open}. */
     void skip(String why);
