@@ -108,10 +108,10 @@ final class RouteCatalog {
     }
 
     /** Routes that cannot be served together, since each would take the other's input. Their endpoints must resolve. */
-    List<Mistake> rivals() {
+    List<Mistake> rivals(Collection<EtlRoute> served) {
         Map<Endpoint, EtlRoute> owners = new HashMap<>();
         List<Mistake> mistakes = new ArrayList<>();
-        for (EtlRoute route : all()) {
+        for (EtlRoute route : served) {
             Endpoint endpoint = route.from().resolve(context);
             EtlRoute owner = owners.putIfAbsent(endpoint, route);
             if (owner != null

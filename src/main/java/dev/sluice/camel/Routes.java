@@ -37,6 +37,7 @@ public final class Routes implements AutoCloseable {
     private final CamelContext context;
     private final Project project;
     private final RouteCatalog catalog;
+    private final RouteConnections connections;
     private final List<String> started = new ArrayList<>();
 
     /** Reads the route files. Nothing starts yet. */
@@ -53,16 +54,31 @@ public final class Routes implements AutoCloseable {
         install(EtlUri.SCHEME, etl);
         SafeEndpoint.COMPONENTS.forEach((scheme, component) -> install(scheme, component.apply(this)));
         catalog = new RouteCatalog(etl);
+        connections = new RouteConnections(project.connections());
     }
 
     public List<String> ids() {
         return catalog.all().stream().map(EtlRoute::id).toList();
     }
 
+    /** The routes that have been started. */
+    public List<String> running() {
+        return started.stream().sorted().toList();
+    }
+
+    /** A line for each route that stays off for want of its connection. */
+    public List<String> notes() {
+        return catalog.all().stream()
+                .filter(connections::isOff)
+                .map(route -> "the route \"%s\" is off: %s"
+                        .formatted(route.id(), connections.absence(route).orElseThrow()))
+                .toList();
+    }
+
     /** Builds every route without starting it, and throws all mistakes as one. */
     public void check() {
-        List<Mistake> mistakes = build(catalog.all());
-        refuse(mistakes.isEmpty() ? catalog.rivals() : mistakes);
+        List<Mistake> mistakes = build(on());
+        refuse(mistakes.isEmpty() ? catalog.rivals(on()) : mistakes);
     }
 
     /** Starts every route, or none if there is a mistake. */
@@ -74,11 +90,12 @@ public final class Routes implements AutoCloseable {
     /** Starts what {@link #run} needs for one route. The route's own consumer does not start. */
     public void prepare(String id) {
         refuse(catalog.sharedMistakes());
-        EtlRoute route = catalog.get(id);
+        EtlRoute route = connected(id);
         if (!route.from().isInternal()) {
             route.definition().getInput().setUri("direct:sluice-run-" + UUID.nameUUIDFromBytes(id.getBytes(UTF_8)));
         }
         List<EtlRoute> needed = catalog.neededBy(route).stream()
+                .filter(other -> !connections.isOff(other))
                 .filter(other -> context.getRoute(other.id()) == null)
                 .toList();
         refuse(build(needed));
@@ -89,7 +106,7 @@ public final class Routes implements AutoCloseable {
 
     /** Runs a route that is served or prepared: on the file if one is given, else on what its source has now. */
     public void run(Run run, @Nullable Path file) {
-        EtlRoute route = catalog.get(run.request().route());
+        EtlRoute route = connected(run.request().route());
         if (!started.contains(route.id())) {
             throw new Mistake("the route \"%s\" is off, by its precondition or autoStartup".formatted(route.id()));
         }
@@ -143,6 +160,18 @@ public final class Routes implements AutoCloseable {
         return catalog.get(id);
     }
 
+    private List<EtlRoute> on() {
+        return catalog.all().stream().filter(route -> !connections.isOff(route)).toList();
+    }
+
+    private EtlRoute connected(String id) {
+        EtlRoute route = catalog.get(id);
+        connections.absence(route).ifPresent(why -> {
+            throw new Mistake(why).at(route.from().place());
+        });
+        return route;
+    }
+
     private void install(String scheme, Component component) {
         if (context.hasComponent(scheme) != null) {
             context.removeComponent(scheme);
@@ -153,7 +182,10 @@ public final class Routes implements AutoCloseable {
     private List<Mistake> build(Collection<EtlRoute> routes) {
         List<Mistake> mistakes = new ArrayList<>(catalog.sharedMistakes());
         for (EtlRoute route : routes) {
-            List<Mistake> own = catalog.mistakesOf(route);
+            List<Mistake> own = connections
+                    .absence(route)
+                    .map(why -> List.of(new Mistake(why).at(route.from().place())))
+                    .orElseGet(() -> catalog.mistakesOf(route));
             mistakes.addAll(own);
             try {
                 if (own.isEmpty()) {

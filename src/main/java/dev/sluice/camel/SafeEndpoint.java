@@ -19,4 +19,7 @@ interface SafeEndpoint extends Endpoint {
      * while the consumer runs.
      */
     void drain(Processor route, Run run) throws Exception;
+
+    /** Frees what the source keeps for the route, once {@code sluice state reset} has cleared this position. */
+    default void forget(String route, Map<String, String> position) {}
 }

@@ -19,6 +19,7 @@ final class CheckCommand extends ProjectCommand {
         return invocation.camel().run(project, false, context -> {
             try (Routes routes = new Routes(context, project)) {
                 routes.check();
+                routes.notes().forEach(invocation.terminal()::complain);
                 TableFiles tables = project.tables();
                 int tableFiles = tables.tables().size() + tables.summaries().size();
                 invocation

@@ -24,9 +24,10 @@ final class ServeCommand extends ProjectCommand {
         return invocation.camel().run(project, true, context -> {
             try (Routes routes = new Routes(context, project)) {
                 routes.serve();
+                routes.notes().forEach(invocation.terminal()::complain);
                 ServiceSocket socket = listen(invocation, new Invocation.Service(project, routes));
                 try (socket) {
-                    invocation.terminal().complain("serving " + describe(routes.ids()));
+                    invocation.terminal().complain("serving " + describe(routes.running()));
                     awaitStop();
                 } catch (IOException e) {
                     throw new UncheckedIOException(e);

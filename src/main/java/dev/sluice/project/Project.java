@@ -64,15 +64,18 @@ public final class Project implements AutoCloseable {
         return read;
     }
 
+    public Connections connections() {
+        return new Connections(settings);
+    }
+
+    /** The named connection. One that is not set is a mistake. */
+    public Login connection(String name) {
+        return connections().get(name);
+    }
+
     public synchronized Warehouse warehouse() {
         if (warehouse == null) {
-            Login login = new Login(
-                    "warehouse",
-                    settings.get(WAREHOUSE_URL),
-                    settings.find(WAREHOUSE_USERNAME).orElse(null),
-                    settings.find(WAREHOUSE_PASSWORD).orElse(null),
-                    zone());
-            warehouse = new Warehouse(Dialects.of(login, folder));
+            warehouse = new Warehouse(Dialects.of(connection(Connections.WAREHOUSE), folder));
         }
         return warehouse;
     }

@@ -76,6 +76,10 @@ public final class Settings {
         }
     }
 
+    Iterable<String> keys() {
+        return config.getPropertyNames();
+    }
+
     /** The values of all settings whose names say that they are secret. */
     List<String> secretValues() {
         return StreamSupport.stream(config.getPropertyNames().spliterator(), false)

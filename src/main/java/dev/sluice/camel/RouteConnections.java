@@ -1,0 +1,49 @@
+package dev.sluice.camel;
+
+import dev.sluice.option.Suggestion;
+import dev.sluice.project.Connections;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.camel.model.ProcessorDefinitionHelper;
+import org.apache.camel.model.ToDefinition;
+
+/** Finds the routes that name a connection which is not set. They stay off, so that a project can carry examples. */
+final class RouteConnections {
+    private static final Pattern NAMED = Pattern.compile(
+            "(?:(?:etl:(?://)?extract|debezium-\\w+):(?://)?|sql:.*[?&]dataSource=#(?:bean:)?)([^?&{]+)(?:[?&].*)?",
+            Pattern.DOTALL);
+
+    private final Connections connections;
+
+    RouteConnections(Connections connections) {
+        this.connections = connections;
+    }
+
+    /** Why the route cannot run, if that is so. */
+    Optional<String> absence(EtlRoute route) {
+        return absent(route).findFirst().map(connections::explainAbsence);
+    }
+
+    /** A name that is nearly that of a connection is a slip of the pen, which must not turn a route off. */
+    boolean isOff(EtlRoute route) {
+        return absence(route).isPresent()
+                && absent(route)
+                        .allMatch(name -> Suggestion.nearest(name, connections.names())
+                                .filter(connections::has)
+                                .isEmpty());
+    }
+
+    private Stream<String> absent(EtlRoute route) {
+        Stream<String> steps =
+                ProcessorDefinitionHelper.filterTypeInOutputs(route.definition().getOutputs(), ToDefinition.class)
+                        .stream()
+                        .map(step -> String.valueOf(step.getEndpointUri()));
+        return Stream.concat(Stream.of(route.from().uri()), steps)
+                .map(NAMED::matcher)
+                .filter(Matcher::matches)
+                .map(uri -> uri.group(1))
+                .filter(name -> !connections.has(name));
+    }
+}

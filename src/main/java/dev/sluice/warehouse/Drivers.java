@@ -1,0 +1,49 @@
+package dev.sluice.warehouse;
+
+import dev.sluice.fault.Mistake;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.Properties;
+
+/** Opens plain JDBC connections. The built-in drivers are called by name, which spares the loading of all others. */
+final class Drivers {
+    private Drivers() {}
+
+    static Connection connect(Login login, Properties more) throws SQLException {
+        Properties properties = login.properties();
+        properties.putAll(more);
+        String url = login.url().replaceFirst("^jdbc:mysql:", "jdbc:mariadb:");
+        Driver driver = switch (login.scheme()) {
+            case "postgresql" -> {
+                properties.putIfAbsent("ApplicationName", "sluice");
+                properties.putIfAbsent("tcpKeepAlive", "true");
+                properties.putIfAbsent("loginTimeout", "20");
+                yield new org.postgresql.Driver();
+            }
+            case "mariadb", "mysql" -> {
+                // Or the server could ask for any file of this machine.
+                properties.putIfAbsent("allowLocalInfile", "false");
+                yield new org.mariadb.jdbc.Driver();
+            }
+            default -> onClassPath(login);
+        };
+        Connection connection = driver.connect(url, properties);
+        if (connection == null) {
+            throw new Mistake("the URL of the connection \"%s\" is not of the form jdbc:%s://HOST:PORT/DATABASE"
+                    .formatted(login.name(), login.scheme()));
+        }
+        return connection;
+    }
+
+    private static Driver onClassPath(Login login) {
+        try {
+            return DriverManager.getDriver(login.url());
+        } catch (SQLException e) {
+            throw new Mistake("""
+                    no JDBC driver takes the URL of the connection "%s"; \
+                    those for jdbc:postgresql:, jdbc:mariadb: and jdbc:mysql: are built in""".formatted(login.name()), e);
+        }
+    }
+}
