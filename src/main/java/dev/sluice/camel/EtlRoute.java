@@ -1,5 +1,6 @@
 package dev.sluice.camel;
 
+import dev.sluice.delivery.Sink;
 import dev.sluice.delivery.Step;
 import dev.sluice.fault.Mistake;
 import java.util.List;
@@ -11,6 +12,7 @@ import org.apache.camel.model.RouteDefinition;
  *
  * @param delivers whether some path through it begins a delivery
  * @param steps the steps on all its paths
+ * @param sinks the steps that end its deliveries
  * @param addresses the endpoints that it sends to, other than steps
  * @param computesEndpoints whether it may send to others as well
  */
@@ -19,6 +21,7 @@ record EtlRoute(
         Address from,
         boolean delivers,
         List<Step> steps,
+        List<Sink> sinks,
         Set<Address> addresses,
         boolean computesEndpoints,
         List<Mistake> mistakes) {

@@ -7,6 +7,7 @@ import dev.sluice.format.Reading;
 import dev.sluice.source.FilePayload;
 import dev.sluice.source.FileSource;
 import dev.sluice.source.MessageSource;
+import dev.sluice.source.MicroBatch;
 import java.io.File;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -26,6 +27,9 @@ interface Input {
         Object content = body instanceof WrappedFile<?> wrapped && wrapped.getFile() instanceof File file ? file : body;
         if (content instanceof Input input) {
             return input;
+        }
+        if (content instanceof MicroBatch batch) {
+            return batch::source;
         }
         if (content instanceof File file) {
             return of(file.toPath());

@@ -1,5 +1,6 @@
 package dev.sluice.camel;
 
+import dev.sluice.delivery.Sink;
 import dev.sluice.fault.Mistake;
 import dev.sluice.option.Suggestion;
 import java.util.ArrayList;
@@ -43,7 +44,7 @@ final class RouteCatalog {
                 Address from = new Address("", place);
                 routes.put(
                         route.getRouteId(),
-                        new EtlRoute(route, from, false, List.of(), Set.of(), false, List.of(mistake)));
+                        new EtlRoute(route, from, false, List.of(), List.of(), Set.of(), false, List.of(mistake)));
             }
         }
         starts.forEach((route, from) -> add(new RouteWalk(etl, consumers).walk(route, from, false)));
@@ -104,6 +105,14 @@ final class RouteCatalog {
                         mistakes.add(mistake);
                     }
                 });
+        if (mistakes.isEmpty()
+                && route.from().resolve(context) instanceof SafeEndpoint source
+                && source.isStream()
+                && route.sinks().stream().anyMatch(Sink::replacesTable)) {
+            mistakes.add(new Mistake("a stream is loaded in micro-batches, and each would replace the table;"
+                            + " load it with mode=append, upsert or history, and without complete")
+                    .at(route.from().place()));
+        }
         return mistakes;
     }
 

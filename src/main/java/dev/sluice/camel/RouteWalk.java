@@ -1,6 +1,7 @@
 package dev.sluice.camel;
 
 import dev.sluice.delivery.Outline;
+import dev.sluice.delivery.Sink;
 import dev.sluice.delivery.Step;
 import dev.sluice.fault.Mistake;
 import dev.sluice.option.Suggestion;
@@ -47,6 +48,7 @@ final class RouteWalk {
     private final Map<String, Mistake> mistakes = new LinkedHashMap<>();
     private final Set<Address> addresses = new LinkedHashSet<>();
     private final List<Step> steps = new ArrayList<>();
+    private final List<Sink> sinks = new ArrayList<>();
     private int deliveries;
     private boolean computesEndpoints;
 
@@ -61,7 +63,14 @@ final class RouteWalk {
         Set<Flow> end = call(route, isCalled ? UNKNOWN : Set.of(new Flow.Idle(false)));
         requireEnded(end);
         return new EtlRoute(
-                route, from, deliveries > 0, steps, addresses, computesEndpoints, List.copyOf(mistakes.values()));
+                route,
+                from,
+                deliveries > 0,
+                steps,
+                sinks,
+                addresses,
+                computesEndpoints,
+                List.copyOf(mistakes.values()));
     }
 
     private Set<Flow> call(RouteDefinition route, Set<Flow> flows) {
@@ -159,6 +168,8 @@ final class RouteWalk {
                     .forEach(this::reach);
             if (action instanceof Action.Add add) {
                 steps.add(add.step());
+            } else if (action instanceof Action.End end) {
+                sinks.add(end.sink());
             }
             deliveries += action instanceof Action.Begin ? 1 : 0;
             Set<Flow> after = new LinkedHashSet<>();

@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Component;
 import org.apache.camel.Exchange;
@@ -72,6 +73,15 @@ public final class Routes implements AutoCloseable {
                 .filter(connections::isOff)
                 .map(route -> "the route \"%s\" is off: %s"
                         .formatted(route.id(), connections.absence(route).orElseThrow()))
+                .toList();
+    }
+
+    /** How the streams fare that are served. */
+    public List<StreamStatus> streams() {
+        return context.getRoutes().stream()
+                .flatMap(route -> route.getConsumer() instanceof StreamConsumer stream
+                        ? stream.status().stream()
+                        : Stream.empty())
                 .toList();
     }
 

@@ -20,6 +20,11 @@ interface SafeEndpoint extends Endpoint {
      */
     void drain(Processor route, Run run) throws Exception;
 
+    /** Whether each delivery is only a part of an endless input. */
+    default boolean isStream() {
+        return false;
+    }
+
     /** Frees what the source keeps for the route, once {@code sluice state reset} has cleared this position. */
     default void forget(String route, Map<String, String> position) {}
 }

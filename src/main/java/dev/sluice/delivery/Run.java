@@ -137,7 +137,7 @@ final class Run {
         if (request.dryRun() || id == 0) {
             return summary;
         }
-        List<Rejects> asides = fault instanceof DeliveryFault
+        List<Rejects> asides = fault instanceof DeliveryFault && !source.comesAgain()
                 ? attempt.lanes().stream()
                         .flatMap(lane -> lane.asides().stream())
                         .toList()

@@ -8,6 +8,11 @@ public interface Sink {
     /** Finds mistakes when the route loads. */
     void check(Outline outline);
 
+    /** Whether a delivery takes the place of what the table held, which a part of a stream must not. */
+    default boolean replacesTable() {
+        return false;
+    }
+
     /** When the same content, delivered again, is skipped. */
     Repeat repeat();
 

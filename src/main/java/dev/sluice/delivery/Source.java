@@ -29,6 +29,11 @@ public interface Source {
         return false;
     }
 
+    /** Whether its records come again after a failure until they load, so that their rejects are kept only then. */
+    default boolean comesAgain() {
+        return false;
+    }
+
     /** Whether it reads the rows of the business date, so that a run replaces what that date loaded before. */
     default boolean readsByDate() {
         return false;

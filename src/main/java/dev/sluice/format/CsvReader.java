@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 final class CsvReader implements FormatReader {
     private static final String DELIMITERS = ",;\t|";
     private static final Pattern EXCEL_HINT = Pattern.compile("(?i)\"?sep=(.)\"?[,;\t]*(\r|\n|$)");
-    private static final String STRAY_QUOTE = "a quote opens a value, and does not close at the value's end";
+    static final String STRAY_QUOTE = "a quote opens a value, and does not close at the value's end";
 
     private final char usualDelimiter;
 
@@ -81,12 +81,14 @@ final class CsvReader implements FormatReader {
             } else if (count == width || (mayEndEarly && count == namedWidth && !Line.isBlank(fields[count - 1]))) {
                 rows.add(fields, scanner.line(), scanner.length(), recordText);
             } else {
-                String message = "the row has %d %s, where %d are expected"
-                        .formatted(count, count == 1 ? "field" : "fields", width);
-                rows.reject(scanner.line(), scanner.text(), "fields", message);
+                rows.reject(scanner.line(), scanner.text(), "fields", wrongWidth(count, width));
             }
         }
         rows.finish();
+    }
+
+    static String wrongWidth(int count, int width) {
+        return "the row has %d %s, where %d are expected".formatted(count, count == 1 ? "field" : "fields", width);
     }
 
     private static void passHeader(TextWindow text, CsvScanner scanner, Line header, Input input) throws IOException {

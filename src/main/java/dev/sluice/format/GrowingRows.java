@@ -31,10 +31,19 @@ final class GrowingRows {
     private Origin origin;
 
     GrowingRows(String source) {
-        origin = Origin.withoutHeader(source, Schema.EMPTY);
+        this(Origin.withoutHeader(source, Schema.EMPTY));
+    }
+
+    /** @param origin with no columns yet */
+    GrowingRows(Origin origin) {
+        this.origin = origin;
     }
 
     void add(List<Member> members, long number, Batcher out) {
+        add(members, Envelope.at(null, number), out);
+    }
+
+    void add(List<Member> members, Envelope envelope, Batcher out) {
         int[] columns = new int[members.size()];
         for (int index = 0; index < columns.length; index++) {
             String name = members.get(index).name();
@@ -50,7 +59,7 @@ final class GrowingRows {
             Member member = members.get(index);
             if (isSet[columns[index]]) {
                 String message = "the record has \"%s\" more than once".formatted(member.name());
-                reject(new Broken(Long.toString(number), JsonText.ofMembers(members), "members", message), out);
+                reject(new Broken(envelope.position(), JsonText.ofMembers(members), "members", message), out);
                 return;
             }
             isSet[columns[index]] = true;
@@ -58,7 +67,9 @@ final class GrowingRows {
             size += sizeOf(member.value());
         }
         out.begin(origin);
-        out.add(new Row(values, number), size);
+        Row row = new Row(values, envelope.number(), envelope.place());
+        row.setChange(envelope.change());
+        out.add(row, size);
     }
 
     void reject(Broken record, Batcher out) {
@@ -99,6 +110,6 @@ final class GrowingRows {
             taken.add(column);
             byName.put(name, column);
         }
-        origin = Origin.withoutHeader(origin.source(), origin.schema().with(added));
+        origin = origin.with(origin.schema().with(added));
     }
 }

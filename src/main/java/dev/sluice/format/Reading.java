@@ -6,6 +6,7 @@ import dev.sluice.option.Option;
 import dev.sluice.option.Options;
 import dev.sluice.record.Batch;
 import dev.sluice.record.Batcher;
+import dev.sluice.record.Origin;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
@@ -42,6 +43,15 @@ public final class Reading {
     /** For text that came decoded, to which {@code charset} no longer applies. */
     public Reading inUtf8() {
         return new Reading(options, StandardCharsets.UTF_8, isOfMessages);
+    }
+
+    /**
+     * A reader of many small messages: CSV lines if {@code columns} is set, else JSON, unless {@code format} says.
+     *
+     * @param origin with no columns yet
+     */
+    public Messages messages(Origin origin, Consumer<Batch> out) {
+        return new Messages(options, charset, origin, out);
     }
 
     /** Reads for a caller that has nobody to warn. */

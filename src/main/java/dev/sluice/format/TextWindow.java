@@ -1,5 +1,6 @@
 package dev.sluice.format;
 
+import dev.sluice.fault.DeliveryFault;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringReader;
@@ -12,16 +13,29 @@ final class TextWindow extends Reader {
     private static final int USUAL_SIZE = 1 << 16;
 
     private final Reader source;
-    private final Input input;
-    private char[] characters = new char[FIRST_SIZE];
+    private final String name;
+    private char[] characters;
     private int start;
     private int end;
     private long line = 1;
     private boolean holdsTheRest;
 
     TextWindow(Reader source, Input input) {
+        this(source, input.name(), new char[FIRST_SIZE]);
+    }
+
+    private TextWindow(Reader source, String name, char[] characters) {
         this.source = source;
-        this.input = input;
+        this.name = name;
+        this.characters = characters;
+    }
+
+    /** A window that holds all of a message. */
+    static TextWindow of(String message) {
+        TextWindow window = new TextWindow(Reader.nullReader(), "the message", message.toCharArray());
+        window.end = message.length();
+        window.holdsTheRest = true;
+        return window;
     }
 
     static boolean isLineEnd(char character) {
@@ -102,7 +116,7 @@ final class TextWindow extends Reader {
 
     /** A window of its own on a preview, with the same line numbers. */
     TextWindow on(String preview) {
-        TextWindow window = new TextWindow(new StringReader(preview), input);
+        TextWindow window = new TextWindow(new StringReader(preview), name, new char[FIRST_SIZE]);
         window.line = line;
         return window;
     }
@@ -115,8 +129,8 @@ final class TextWindow extends Reader {
                 at++;
             }
             if (at - start > Limits.RECORD_CHARACTERS) {
-                throw input.fault("line %d is longer than the limit of %d characters; check the format"
-                        .formatted(line, Limits.RECORD_CHARACTERS));
+                throw new DeliveryFault("%s: line %d is longer than the limit of %d characters; check the format"
+                        .formatted(name, line, Limits.RECORD_CHARACTERS));
             }
             if (at + 1 < end || holdsTheRest) {
                 String text = String.valueOf(characters, start, at - start);

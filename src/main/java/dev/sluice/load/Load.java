@@ -101,6 +101,11 @@ public final class Load implements Sink {
     }
 
     @Override
+    public boolean replacesTable() {
+        return kind == Kind.OVERWRITE || kind == Kind.SNAPSHOT;
+    }
+
+    @Override
     public Repeat repeat() {
         return switch (kind) {
             case APPEND -> Repeat.SEEN_BEFORE;

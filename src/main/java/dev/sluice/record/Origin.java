@@ -41,6 +41,10 @@ public record Origin(
         return new Origin(source, schema, hasHeader, mark, table, key);
     }
 
+    public Origin with(Schema columns) {
+        return new Origin(source, columns, hasHeader, decimalMark, table, key);
+    }
+
     public Origin ofTable(String table, List<String> key) {
         return new Origin(source, schema, hasHeader, decimalMark, table, key);
     }

@@ -1,0 +1,80 @@
+package dev.sluice.camel;
+
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.locks.ReentrantLock;
+import org.apache.camel.Processor;
+import org.apache.camel.support.DefaultConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Serves a stream on a thread of its own, and opens it again after every failure. */
+final class StreamConsumer extends DefaultConsumer {
+    private static final Duration GRACE = Duration.ofSeconds(12);
+    private static final Duration ROLLBACK = Duration.ofSeconds(5);
+    private static final Duration PAUSE = Duration.ofMillis(100);
+
+    private final StreamEndpoint endpoint;
+    private final ReentrantLock turn = new ReentrantLock(true);
+    private volatile boolean isServing;
+    private volatile @Nullable StreamLoop loop;
+    private @Nullable Thread thread;
+
+    StreamConsumer(StreamEndpoint endpoint, Processor route) {
+        super(endpoint, route);
+        this.endpoint = endpoint;
+    }
+
+    Optional<StreamStatus> status() {
+        return Optional.ofNullable(isServing ? loop : null).map(StreamLoop::status);
+    }
+
+    /** Closes the stream for the time of other work on it. */
+    void standAsideFor(Runnable work) throws InterruptedException {
+        turn.lockInterruptibly();
+        try {
+            work.run();
+        } finally {
+            turn.unlock();
+        }
+    }
+
+    @Override
+    protected void doStart() throws Exception {
+        super.doStart();
+        StreamLoop served = new StreamLoop(
+                endpoint,
+                getProcessor(),
+                Run.logged(getRouteId(), endpoint.routes().project()));
+        loop = served;
+        isServing = true;
+        thread = new Thread(() -> serve(served), "sluice-stream-" + getRouteId());
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    /** A delivery in flight may end. What was only gathered is read again at the next start. */
+    @Override
+    protected void doStop() throws Exception {
+        isServing = false;
+        if (thread != null) {
+            try {
+                thread.join(GRACE.toMillis());
+            } finally {
+                thread.interrupt();
+            }
+            thread.join(ROLLBACK.toMillis());
+        }
+        super.doStop();
+    }
+
+    private void serve(StreamLoop served) {
+        try {
+            while (isServing) {
+                standAsideFor(() -> served.serve(() -> isServing && !turn.hasQueuedThreads()));
+                Thread.sleep(PAUSE.toMillis());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,38 @@
+package dev.sluice.camel;
+
+import dev.sluice.source.Cut;
+import dev.sluice.source.OpenStream;
+import java.io.IOException;
+import org.apache.camel.Processor;
+
+/**
+ * An endless source that is loaded in micro-batches. Its {@code createConsumer} makes a {@link StreamConsumer}, which
+ * does the rest.
+ */
+interface StreamEndpoint extends SafeEndpoint {
+    Routes routes();
+
+    Cut cut();
+
+    /**
+     * Connects, and goes to the warehouse's position. It is called again after every failure.
+     *
+     * @param isDraining whether it is for {@code sluice run}, which ends with what is there now
+     */
+    OpenStream open(Run run, boolean isDraining) throws IOException, InterruptedException;
+
+    @Override
+    default boolean isStream() {
+        return true;
+    }
+
+    @Override
+    default void drain(Processor route, Run run) throws InterruptedException {
+        Runnable drain = () -> new StreamLoop(this, route, run).drain();
+        if (getCamelContext().getRoute(run.request().route()).getConsumer() instanceof StreamConsumer served) {
+            served.standAsideFor(drain);
+        } else {
+            drain.run();
+        }
+    }
+}

@@ -1,0 +1,109 @@
+package dev.sluice.camel;
+
+import dev.sluice.fault.Fault;
+import dev.sluice.fault.Mistake;
+import dev.sluice.source.Filling;
+import dev.sluice.source.MicroBatch;
+import dev.sluice.source.OpenStream;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.OptionalLong;
+import java.util.function.BooleanSupplier;
+import org.apache.camel.Exchange;
+import org.apache.camel.Processor;
+import org.jspecify.annotations.Nullable;
+
+/** Sends a stream down its route in micro-batches, each only after the commit of the one before. */
+final class StreamLoop {
+    /** A stream that has been open so long with nothing to deliver, and no failure, is well again. */
+    private static final Duration PROBATION = Duration.ofSeconds(30);
+
+    private final StreamEndpoint endpoint;
+    private final Processor route;
+    private final Run run;
+    private final Backoff backoff = new Backoff();
+    private volatile @Nullable String problem;
+    private volatile OptionalLong lag = OptionalLong.empty();
+    private volatile @Nullable Instant lastSuccess;
+
+    StreamLoop(StreamEndpoint endpoint, Processor route, Run run) {
+        this.endpoint = endpoint;
+        this.route = route;
+        this.run = run;
+    }
+
+    StreamStatus status() {
+        return new StreamStatus(run.request().route(), problem, lag, lastSuccess);
+    }
+
+    /** Loads what is there now, up to the first failure. */
+    void drain() {
+        follow(true, () -> run.request().sample() == 0 || lastSuccess == null);
+    }
+
+    /** Loads for as long as it may, up to the first failure. During the pause after one, it does nothing. */
+    void serve(BooleanSupplier mayGoOn) {
+        if (backoff.isOver()) {
+            follow(false, mayGoOn);
+        }
+    }
+
+    private void follow(boolean isDraining, BooleanSupplier mayGoOn) {
+        try (OpenStream stream = endpoint.open(run, isDraining)) {
+            long opened = System.nanoTime();
+            Filling filling = new Filling(endpoint.cut());
+            boolean isAtEnd = false;
+            while (!isAtEnd && mayGoOn.getAsBoolean()) {
+                stream.gather(filling);
+                lag = stream.lag();
+                isAtEnd = isDraining && stream.isAtEnd();
+                if (isAtEnd || filling.isDue()) {
+                    if (!filling.isEmpty() && !deliver(stream.take())) {
+                        return;
+                    }
+                    filling = new Filling(endpoint.cut());
+                } else if (filling.isEmpty() && System.nanoTime() - opened > PROBATION.toNanos()) {
+                    recover();
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } catch (IOException | RuntimeException e) {
+            Fault fault = Faults.of(e);
+            run.listener().failed(fault);
+            hold(fault);
+        }
+    }
+
+    private boolean deliver(MicroBatch batch) throws IOException {
+        Exchange exchange = endpoint.createExchange();
+        exchange.getExchangeExtension().setFromRouteId(run.request().route());
+        exchange.getMessage().setBody(batch);
+        Ticket.Verdict verdict = Ticket.send(route, exchange, run);
+        Fault fault = verdict.fault();
+        if (verdict.isLoaded()) {
+            if (!run.request().isTrial()) {
+                batch.acknowledge();
+            }
+            lastSuccess = Instant.now();
+            recover();
+        } else if (fault == null) {
+            throw new Mistake(
+                    "a micro-batch did not reach etl:read, so the stream is held; every path needs that step");
+        } else {
+            hold(fault);
+        }
+        return verdict.isLoaded();
+    }
+
+    private void hold(Fault fault) {
+        problem = endpoint.routes().project().redact(fault.getMessage());
+        backoff.begin();
+    }
+
+    private void recover() {
+        problem = null;
+        backoff.reset();
+    }
+}

@@ -1,0 +1,23 @@
+package dev.sluice.camel;
+
+import java.time.Instant;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a served stream fares.
+ *
+ * @param problem why it is held, if it is; without secrets
+ * @param lag how much waits to be loaded, in the stream's own unit, where that is known
+ * @param lastSuccess when this process last committed a micro-batch of it
+ */
+public record StreamStatus(
+        String route,
+        @Nullable String problem,
+        OptionalLong lag,
+        @Nullable Instant lastSuccess) {
+
+    public boolean isFailing() {
+        return problem != null;
+    }
+}

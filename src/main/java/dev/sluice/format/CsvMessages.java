@@ -1,0 +1,61 @@
+package dev.sluice.format;
+
+import dev.sluice.fault.DeliveryFault;
+import dev.sluice.fault.Mistake;
+import dev.sluice.format.GrowingRows.Member;
+import dev.sluice.option.Options;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.CharBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A message of CSV lines with no header. */
+final class CsvMessages implements Messages.Parser {
+    private final List<String> columns;
+    private final char delimiter;
+    private final char quote;
+    private final Messages out;
+
+    CsvMessages(Options options, char delimiter, Messages out) {
+        this.columns = options.find(ReadOptions.COLUMNS)
+                .orElseThrow(() -> new Mistake("CSV messages have no header; name their fields with columns=A,B,C"));
+        this.delimiter = delimiter;
+        this.quote = options.get(ReadOptions.QUOTE);
+        this.out = out;
+    }
+
+    @Override
+    public void parse(CharBuffer message, Envelope envelope) {
+        TextWindow text = TextWindow.of(message.toString());
+        CsvScanner scanner = new CsvScanner(text, delimiter, quote);
+        scanner.expect(columns.size(), false);
+        try {
+            while (scanner.next()) {
+                boolean isAlone = scanner.line() == 1 && !text.hasMore();
+                if (isAlone || !Line.areBlank(scanner.fields())) {
+                    add(scanner, isAlone ? envelope : envelope.part(scanner.line()));
+                }
+            }
+        } catch (DeliveryFault tooLong) {
+            out.reject(envelope, message.toString(), "size", tooLong.getMessage());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void add(CsvScanner scanner, Envelope envelope) {
+        if (scanner.hasStrayQuote()) {
+            out.reject(envelope, scanner.text(), "quote", CsvReader.STRAY_QUOTE);
+        } else if (scanner.count() != columns.size()) {
+            out.reject(envelope, scanner.text(), "fields", CsvReader.wrongWidth(scanner.count(), columns.size()));
+        } else {
+            Object[] fields = scanner.fields();
+            List<Member> members = new ArrayList<>(fields.length);
+            for (int index = 0; index < fields.length; index++) {
+                members.add(new Member(columns.get(index), fields[index].equals("") ? null : fields[index]));
+            }
+            out.addMembers(members, envelope);
+        }
+    }
+}

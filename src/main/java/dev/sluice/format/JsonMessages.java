@@ -1,0 +1,91 @@
+package dev.sluice.format;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonPointer;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.sluice.format.GrowingRows.Member;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.CharBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A message of JSON: an object, an array of them, or one on each line. */
+final class JsonMessages implements Messages.Parser {
+    /** A record's members, or the text of what stands in a record's place. */
+    private record Found(@Nullable List<Member> members, String text) {}
+
+    private final JsonPointer records;
+    private final boolean isLines;
+    private final Messages out;
+
+    JsonMessages(JsonPointer records, boolean isLines, Messages out) {
+        this.records = records;
+        this.isLines = isLines;
+        this.out = out;
+    }
+
+    @Override
+    public void parse(CharBuffer text, Envelope envelope) {
+        List<Found> found = new ArrayList<>(1);
+        String problem = find(text, found);
+        List<String> lines =
+                problem == null ? List.of() : text.toString().lines().toList();
+        if (lines.size() > 1 && (isLines || areObjects(lines))) {
+            for (int index = 0; index < lines.size(); index++) {
+                if (!lines.get(index).isBlank()) {
+                    out.add(lines.get(index), envelope.part(index + 1L));
+                }
+            }
+        } else if (problem != null) {
+            out.reject(envelope, text.toString(), "json", problem);
+        } else {
+            for (int index = 0; index < found.size(); index++) {
+                add(found.get(index), found.size() == 1 ? envelope : envelope.part(index + 1L));
+            }
+        }
+    }
+
+    /** Whether it is JSON Lines with some lines broken, as against a broken document of several lines. */
+    private static boolean areObjects(List<String> lines) {
+        return JsonText.members(lines.get(0)).isPresent()
+                || (!lines.get(0).stripLeading().startsWith("[")
+                        && lines.get(1).startsWith("{")
+                        && JsonText.members(lines.get(lines.size() - 1)).isPresent());
+    }
+
+    private void add(Found found, Envelope envelope) {
+        List<Member> members = found.members();
+        if (members == null) {
+            out.reject(envelope, found.text(), "json", JsonRecords.NOT_AN_OBJECT);
+        } else {
+            out.addMembers(members, envelope);
+        }
+    }
+
+    /** Gives what is wrong with the text, if anything. */
+    private @Nullable String find(CharBuffer text, List<Found> found) {
+        try (JsonParser parser = JsonValues.FACTORY.createParser(text.array(), text.position(), text.remaining())) {
+            while (parser.nextToken() != null) {
+                if (!JsonRecords.visit(parser, records, () -> found.add(take(parser)))) {
+                    return records.matches()
+                            ? JsonRecords.NOT_AN_OBJECT
+                            : "records=%s finds no array or object in the message".formatted(records);
+                }
+            }
+            return null;
+        } catch (JsonProcessingException e) {
+            return "the message is " + JsonValues.explain(e);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static Found take(JsonParser parser) throws IOException {
+        return parser.currentToken() == JsonToken.START_OBJECT
+                ? new Found(JsonValues.members(parser), "")
+                : new Found(null, JsonText.of(JsonValues.value(parser)));
+    }
+}
