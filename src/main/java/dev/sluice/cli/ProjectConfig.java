@@ -16,14 +16,16 @@ public final class ProjectConfig implements ConfigSourceProvider {
     /** Above the environment and system properties: a command must not take the port of a service. */
     private static final int COMMAND_ORDINAL = 500;
 
+    private static final Map<String, String> NO_SERVER =
+            Map.of("quarkus.http.host-enabled", "false", "quarkus.vertx.event-loops-pool-size", "1");
+
     private static final AtomicReference<List<ConfigSource>> SOURCES = new AtomicReference<>(List.of());
 
     static void use(Project project, boolean isService) {
         List<ConfigSource> sources = new ArrayList<>();
         project.settings().file().ifPresent(sources::add);
         if (!isService) {
-            sources.add(new PropertiesConfigSource(
-                    Map.of("quarkus.http.host-enabled", "false"), "command", COMMAND_ORDINAL));
+            sources.add(new PropertiesConfigSource(NO_SERVER, "command", COMMAND_ORDINAL));
         }
         SOURCES.set(sources);
     }

@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.sluice.cli.CamelHost;
 import dev.sluice.cli.Invocation;
 import dev.sluice.cli.Sluice;
 import dev.sluice.cli.Terminal;
 import dev.sluice.delivery.Counts;
 import dev.sluice.project.Project;
 import java.io.ByteArrayOutputStream;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -66,8 +68,23 @@ public final class TestProject implements AutoCloseable {
     /** {@code sluice serve} on a thread of its own. */
     public final class Service implements AutoCloseable {
         private final ByteArrayOutputStream err = new ByteArrayOutputStream();
-        private final FutureTask<Outcome> outcome = new FutureTask<>(() -> execute(List.of("serve"), err));
+        private final FutureTask<Outcome> outcome = new FutureTask<>(() -> execute(List.of("serve"), err, this::host));
         private final Thread thread = new Thread(outcome, "serve");
+        private volatile int port;
+
+        /** Where a path is on the service's HTTP server. */
+        public URI uri(String path) {
+            return URI.create("http://127.0.0.1:" + port + path);
+        }
+
+        private int host(Project project, boolean isService, ToIntFunction<CamelContext> work) {
+            return withCamel(project, isService, context -> {
+                try (TestServer server = new TestServer(context)) {
+                    port = server.port();
+                    return work.applyAsInt(context);
+                }
+            });
+        }
 
         @Override
         public void close() {
@@ -82,7 +99,7 @@ public final class TestProject implements AutoCloseable {
 
     public TestProject(TestWarehouse warehouse) {
         folder = unchecked(() -> Files.createTempDirectory("sluice-test").toRealPath());
-        set("sluice.files.quiet-period=0s\n" + warehouse.newDatabase());
+        set("sluice.files.quiet-period=0s\nquarkus.http.port=0\n" + warehouse.newDatabase());
     }
 
     public Path folder() {
@@ -152,7 +169,7 @@ public final class TestProject implements AutoCloseable {
 
     /** Runs any command, with the project as its current folder. */
     public Outcome sluice(Object... arguments) {
-        return execute(words(arguments), new ByteArrayOutputStream());
+        return execute(words(arguments), new ByteArrayOutputStream(), TestProject::withCamel);
     }
 
     /** {@code sluice run ROUTE --format json}, whatever its exit code. */
@@ -248,10 +265,10 @@ public final class TestProject implements AutoCloseable {
         org.apache.camel.util.FileUtil.removeDir(folder.toFile());
     }
 
-    private Outcome execute(List<String> arguments, ByteArrayOutputStream err) {
+    private Outcome execute(List<String> arguments, ByteArrayOutputStream err, CamelHost host) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         Terminal terminal = Terminal.of(out, err, false);
-        int exitCode = Sluice.execute(new Invocation(arguments, folder, terminal, TestProject::withCamel, null));
+        int exitCode = Sluice.execute(new Invocation(arguments, folder, terminal, host, null));
         return new Outcome(exitCode, out.toString(UTF_8), err.toString(UTF_8));
     }
 
