@@ -5,7 +5,11 @@ import dev.sluice.delivery.Step;
 import dev.sluice.fault.Mistake;
 import java.util.List;
 import java.util.Set;
+import org.apache.camel.language.simple.types.SimpleIllegalSyntaxException;
+import org.apache.camel.model.ProcessorDefinition;
+import org.apache.camel.model.ProcessorDefinitionHelper;
 import org.apache.camel.model.RouteDefinition;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /**
  * What is known of a route before it runs, with the routes that it calls.
@@ -27,6 +31,20 @@ record EtlRoute(
         List<Mistake> mistakes) {
     String id() {
         return definition.getRouteId();
+    }
+
+    /** Where building the route failed: at the innermost step with the wrong expression, else at its beginning. */
+    String placeOf(Exception failure) {
+        SimpleIllegalSyntaxException wrong =
+                ExceptionUtils.throwableOfType(failure, SimpleIllegalSyntaxException.class);
+        String place = from.place();
+        for (ProcessorDefinition<?> step :
+                ProcessorDefinitionHelper.filterTypeInOutputs(definition.getOutputs(), ProcessorDefinition.class)) {
+            if (wrong != null && step.toString().contains(wrong.getExpression())) {
+                place = RouteFiles.placeOf(step);
+            }
+        }
+        return place;
     }
 
     boolean sendsTo(EtlRoute other) {

@@ -24,7 +24,6 @@ import org.apache.camel.component.file.FileConsumer;
 import org.apache.camel.model.IdempotentConsumerDefinition;
 import org.apache.camel.model.ModelCamelContext;
 import org.apache.camel.model.ProcessorDefinitionHelper;
-import org.apache.camel.model.errorhandler.DefaultErrorHandlerDefinition;
 import org.apache.camel.spi.PropertiesSource;
 import org.apache.camel.support.DefaultConsumer;
 import org.apache.camel.support.LoggingExceptionHandler;
@@ -49,9 +48,6 @@ public final class Routes implements AutoCloseable {
         context.setAutoStartup(false);
         context.getPropertiesComponent().addPropertiesSource(new Placeholders(project.settings()));
         context.getShutdownStrategy().setTimeout(GRACE.toSeconds());
-        // Tickets report failures, in a line each.
-        DefaultErrorHandlerDefinition quiet = new DefaultErrorHandlerDefinition();
-        context.getCamelContextExtension().setErrorHandlerFactory(quiet.logExhausted(false));
         install(EtlUri.SCHEME, etl);
         SafeEndpoint.COMPONENTS.forEach((scheme, component) -> install(scheme, component.apply(this)));
         catalog = new RouteCatalog(etl);
@@ -204,7 +200,7 @@ public final class Routes implements AutoCloseable {
                     ((ModelCamelContext) context).addRouteDefinition(route.definition());
                 }
             } catch (Exception e) {
-                mistakes.add(Faults.mistake(e).at(route.from().place()));
+                mistakes.add(Faults.mistake(e).at(route.placeOf(e)));
             }
         }
         return mistakes;

@@ -18,6 +18,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.ToIntFunction;
 import org.apache.camel.CamelContext;
 import org.apache.camel.quarkus.core.CamelRuntime;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** Starts Quarkus, with the project's settings, for the time of one command. */
@@ -74,7 +75,8 @@ final class QuarkusHost implements CamelHost {
         JOB.set(new Job(project, work, Thread.currentThread(), exitCode));
         Quarkus.run(Application.class, (code, failure) -> {
             if (failure != null) {
-                String reason = ExceptionUtils.getRootCause(failure).getMessage();
+                String reason = StringUtils.normalizeSpace(
+                        ExceptionUtils.getRootCause(failure).getMessage());
                 exitCode.completeExceptionally(new Mistake("cannot start: " + reason, failure).at(Settings.FILE));
             }
         });

@@ -35,6 +35,7 @@ class RouteMistakesTest {
             to: file:out?fileNam=a                                | 6 | unknown option "fileNam"; did you mean "fileName"?
             to: "log:{{nothing}}"                                 | 6 | {{nothing}} is not set
             log: x; setHeder: {name: a, constant: b}              | 7 | unknown key "setHeder"; did you mean "setHeader"?
+            log: x; setBody: {simple: "${bdy}"}                   | 7 | Unknown function: bdy
             log: {mesage: x}                                      | 6 | unknown key "mesage"; did you mean "message"?
             """)
     void aMistakeGetsItsLineAndNoDataMoves(String steps, int line, String message) {

@@ -1,11 +1,15 @@
 package dev.sluice.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sluice.delivery.Counts;
+import dev.sluice.delivery.Progress;
 import dev.sluice.testing.TestProject;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -135,6 +139,20 @@ class CommandsTest {
                 ----  ----  -  ----------  -  --------------------
                 1.50  金额     a,\\u001b\\n     2024-06-01T00:00:00Z
                 """);
+    }
+
+    @Test
+    void progressShowsOnATerminalAndIsErased() {
+        ByteArrayOutputStream err = new ByteArrayOutputStream();
+        ProgressLine progress = new ProgressLine(Terminal.of(OutputStream.nullOutputStream(), err, true));
+
+        TestProject.await(() -> {
+            progress.at("a.csv", Progress.Phase.STREAM, 1234);
+            assertThat(err.size()).isPositive();
+        });
+        progress.clear();
+
+        assertThat(err.toString(UTF_8)).isEqualTo("\r\u001b[Ka.csv: 1,234 read, stream\r\u001b[K");
     }
 
     @ParameterizedTest

@@ -73,6 +73,14 @@ class ProgramIT {
     }
 
     @Test
+    void aFailureIsOneLineWithNoStackTrace() throws InterruptedException {
+        project.write("inbox/items/a.csv", new byte[] {'a', '\n', (byte) 0xff});
+
+        assertThat(project.spawn("run", "items").waitFor()).isEqualTo(1);
+        assertThat(project.processLog()).contains("a.csv", "charset").hasLineCount(1);
+    }
+
+    @Test
     void theDemoRunsAnywhere() throws InterruptedException {
         assertThat(project.spawn("demo").waitFor()).as(project.processLog()).isZero();
 
