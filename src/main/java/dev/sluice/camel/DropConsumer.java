@@ -142,7 +142,7 @@ final class DropConsumer extends FileConsumer {
         operations.retrieveFile(file.getAbsoluteFilePath(), exchange, file.getFileLength());
         // The route may change the exchange at will; Camel's own options are evaluated on it as it came.
         Exchange arrived = exchange.copy();
-        Ticket.Verdict verdict = Ticket.send(getProcessor(), exchange, order());
+        Ticket.Verdict verdict = Ticket.send(getProcessor(), exchange, order(), delivers());
         Fault fault = verdict.fault();
         boolean isDone = verdict.isLoaded() || (fault == null && needsNoLoad(exchange));
         if (!isDone && fault != null && !(fault instanceof DeliveryFault)) {
@@ -170,8 +170,11 @@ final class DropConsumer extends FileConsumer {
 
     /** A route of stock steps alone has nothing to load, and a stock idempotent consumer drops what was loaded. */
     private boolean needsNoLoad(Exchange exchange) {
-        return !routes.route(getRouteId()).delivers()
-                || exchange.getProperty(ExchangePropertyKey.DUPLICATE_MESSAGE, false, Boolean.class);
+        return !delivers() || exchange.getProperty(ExchangePropertyKey.DUPLICATE_MESSAGE, false, Boolean.class);
+    }
+
+    private boolean delivers() {
+        return routes.route(getRouteId()).delivers();
     }
 
     private void fail(Fault fault) {

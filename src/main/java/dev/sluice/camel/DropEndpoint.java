@@ -39,7 +39,8 @@ final class DropEndpoint extends FileEndpoint implements SafeEndpoint {
 
     @Override
     public void drain(Processor route, Run run) throws Exception {
-        DropConsumer consumer = (DropConsumer) createConsumer(route);
+        // A consumer stops its processor if that is a service, and the route must go on.
+        DropConsumer consumer = (DropConsumer) createConsumer(exchange -> route.process(exchange));
         consumer.setRouteId(run.request().route());
         consumer.setStartScheduler(false);
         consumer.setMaxMessagesPerPoll(0);

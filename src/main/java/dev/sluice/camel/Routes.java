@@ -133,7 +133,7 @@ public final class Routes implements AutoCloseable {
                         .bindToExchange(exchange);
                 exchange.getMessage().setHeader(Exchange.FILE_NAME, String.valueOf(file.getFileName()));
             }
-            Ticket.send(entry, exchange, run);
+            Ticket.send(entry, exchange, run, route.delivers());
         } else {
             throw new Mistake(
                     "a route from %s: has no end to run to; use \"sluice serve\", or give it a file with --file"

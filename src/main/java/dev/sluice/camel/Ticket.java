@@ -34,6 +34,7 @@ final class Ticket {
     private final List<Entry> entries = new ArrayList<>();
     private final CompletableFuture<Verdict> verdict = new CompletableFuture<>();
     private @Nullable Object input;
+    private boolean isForLoading = true;
 
     /**
      * How an exchange ended.
@@ -78,8 +79,14 @@ final class Ticket {
 
     /** Sends the exchange down a route, and waits until it is done, on whichever thread. */
     static Verdict send(Processor route, Exchange exchange, Run run) {
+        return send(route, exchange, run, true);
+    }
+
+    /** A route that is not for loading may handle its own failures. */
+    static Verdict send(Processor route, Exchange exchange, Run run, boolean isForLoading) {
         Ticket ticket = new Ticket(run, exchange);
         ticket.input = exchange.getMessage().getBody();
+        ticket.isForLoading = isForLoading;
         try {
             route.process(exchange);
             return ticket.verdict.isDone() ? ticket.verdict.join() : ticket.verdict.get();
@@ -172,10 +179,11 @@ final class Ticket {
         return new Verdict(isCommitted && isWhole, worst);
     }
 
-    /** What the route threw, handled or not; else the mistake of a delivery that no step ended. */
+    /** What the route threw, and one that loads cannot handle away; else the mistake of a delivery that no step ended. */
     private Optional<Fault> otherFault(Exchange exchange) {
         Throwable thrown = exchange.getException();
-        if (thrown == null && (ExchangeHelper.isFailureHandled(exchange) || entries.isEmpty())) {
+        boolean isHidden = entries.isEmpty() ? isForLoading : ExchangeHelper.isFailureHandled(exchange);
+        if (thrown == null && isHidden) {
             thrown = exchange.getProperty(ExchangePropertyKey.EXCEPTION_CAUGHT, Throwable.class);
         }
         if (thrown != null) {

@@ -8,11 +8,6 @@ import picocli.CommandLine.Command;
 @Command(description = "Find the mistakes in the project, without moving data.")
 final class CheckCommand extends ProjectCommand {
     @Override
-    boolean goesToService() {
-        return false;
-    }
-
-    @Override
     int execute(Invocation invocation, Project project) {
         // Finds a wrong URL; it does not connect.
         project.warehouse();

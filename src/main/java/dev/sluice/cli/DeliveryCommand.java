@@ -5,6 +5,7 @@ import dev.sluice.delivery.RunRequest;
 import dev.sluice.fault.Fault;
 import dev.sluice.fault.Mistake;
 import dev.sluice.project.Project;
+import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -38,6 +39,11 @@ abstract class DeliveryCommand extends ProjectCommand {
 
     @CommandLine.Option(names = "--format", paramLabel = "text|json", description = "How to print the outcome.")
     Output output = Output.TEXT;
+
+    @Override
+    final void requireFit(Invocation.Service service, Path projectFolder) {
+        service.requireSameRules(projectFolder);
+    }
 
     RunRequest request(String route, @Nullable LocalDate businessDate, Progress progress) {
         if (sample != null && sample < 1) {

@@ -10,18 +10,16 @@ import java.nio.file.Path;
 abstract class ProjectCommand implements Subcommand {
     abstract int execute(Invocation invocation, Project project);
 
-    /** Whether it uses the warehouse, which a service may hold and then has to run it. */
-    boolean goesToService() {
-        return true;
+    /** Throws if the service cannot run the command for another process. */
+    void requireFit(Invocation.Service service, Path projectFolder) {
+        throw new Mistake("a running service does not take this command");
     }
 
     @Override
     public final int execute(Invocation invocation, Path projectFolder) {
         Invocation.Service service = invocation.service();
         if (service != null) {
-            if (!goesToService()) {
-                throw new Mistake("a running service does not take this command");
-            }
+            requireFit(service, projectFolder);
             return redacting(invocation, service.project());
         }
         if (!Files.isDirectory(projectFolder)) {

@@ -3,6 +3,7 @@ package dev.sluice.cli;
 import dev.sluice.fault.Mistake;
 import dev.sluice.project.Project;
 import dev.sluice.warehouse.Warehouse;
+import java.nio.file.Path;
 import picocli.CommandLine;
 
 /** A command that prints rows from the warehouse. */
@@ -11,6 +12,9 @@ abstract class QueryCommand extends ProjectCommand {
     Printer.Format format = Printer.Format.TABLE;
 
     abstract void print(Warehouse warehouse, Terminal terminal);
+
+    @Override
+    final void requireFit(Invocation.Service service, Path projectFolder) {}
 
     @Override
     final int execute(Invocation invocation, Project project) {

@@ -5,6 +5,7 @@ import dev.sluice.project.Project;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
@@ -14,18 +15,14 @@ import picocli.CommandLine.Command;
 @Command(description = "Run every route as a service, until it is stopped.")
 final class ServeCommand extends ProjectCommand {
     @Override
-    boolean goesToService() {
-        return false;
-    }
-
-    @Override
     int execute(Invocation invocation, Project project) {
         new WarehouseDoor(invocation, project).hold();
+        Instant since = Instant.now();
         return invocation.camel().run(project, true, context -> {
             try (Routes routes = new Routes(context, project)) {
                 routes.serve();
                 routes.notes().forEach(invocation.terminal()::complain);
-                ServiceSocket socket = listen(invocation, new Invocation.Service(project, routes));
+                ServiceSocket socket = listen(invocation, new Invocation.Service(project, routes, since));
                 try (socket) {
                     invocation.terminal().complain("serving " + describe(routes.running()));
                     awaitStop();

@@ -135,6 +135,21 @@ class StockStepsTest {
     }
 
     @Test
+    void aRouteOfStockStepsAloneMayHandleItsFailures() {
+        project.routeYaml("items", Items.route("""
+                - doTry:
+                    steps: [throwException: {exceptionType: java.lang.IllegalStateException, message: x}]
+                    doCatch: [{exception: [java.lang.Exception], steps: [to: "file:copies"]}]
+                """));
+        project.write("inbox/a.csv", "id\n1\n");
+
+        project.run("items");
+
+        assertThat(project.files("copies")).containsExactly("a.csv");
+        assertThat(project.files("inbox")).containsExactly(".done/a.csv");
+    }
+
+    @Test
     void aFileThatGoesThroughAQueueMovesOnlyOnceItIsLoaded() {
         project.routeYaml("items", Items.route("- to: seda:work")).routeFrom("seda:work", "work", "read", "load:items");
         project.write("inbox/a.csv", "id\n1\n");

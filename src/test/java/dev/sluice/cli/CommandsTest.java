@@ -12,7 +12,9 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -139,6 +141,22 @@ class CommandsTest {
                 ----  ----  -  ----------  -  --------------------
                 1.50  金额     a,\\u001b\\n     2024-06-01T00:00:00Z
                 """);
+    }
+
+    @Test
+    void theServiceGoesOnAfterARunButRefusesOneByNewerRules() throws IOException {
+        project.serve();
+        project.run("items");
+        project.write("inbox/items/a.csv", ROWS);
+        project.awaitRows("select id from items", "1");
+
+        Path table = project.write("routes/other.table.yaml", "fields: {id: {type: int}}");
+        Files.setLastModifiedTime(table, FileTime.from(Instant.now()));
+
+        assertThat(project.sluice("load", project.write("other.csv", ROWS))
+                        .exitsWith(2)
+                        .err())
+                .startsWith("routes/other.table.yaml: it has changed");
     }
 
     @Test
