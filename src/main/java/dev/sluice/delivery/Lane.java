@@ -43,6 +43,7 @@ public final class Lane {
     private final Set<String> valueless = new HashSet<>();
     private @Nullable TableFile tableFile;
     private @Nullable Loading loading;
+    private @Nullable RejectWatch watch;
     private boolean keepsOriginals;
     private boolean staged;
 
@@ -133,6 +134,18 @@ public final class Lane {
     public void reject(Batch batch, Row row, String step, List<Violation> violations) {
         ledger.left(step, Outcome.REJECTED, 1);
         keep(Original.of(batch.origin(), row), Outcome.REJECTED, step, violations);
+        if (watch != null) {
+            watch.streaming(batch, row, ledger.follows(step, TableRules.STEP));
+        }
+    }
+
+    /** Before the first batch. */
+    public void watchRejects(RejectWatch watcher) {
+        watch = watcher;
+    }
+
+    Optional<RejectWatch> rejectWatch() {
+        return Optional.ofNullable(watch);
     }
 
     /** Counts a row that a step leaves out on purpose. */
@@ -200,6 +213,7 @@ public final class Lane {
 
     void reject(String source, Broken broken) {
         ledger.left(READ, Outcome.REJECTED, 1);
+        rejectWatch().ifPresent(RejectWatch::broken);
         Violation violation = new Violation(null, broken.rule(), broken.message());
         keep(new Original(source, broken.position(), broken.text(), null), Outcome.REJECTED, READ, List.of(violation));
     }

@@ -56,6 +56,7 @@ final class LaneWork implements AutoCloseable {
         }
         Staging staged = new Staging(session, lane.stagingTable(), verdicts);
         staging = staged;
+        lane.rejectWatch().ifPresent(staged::watchRejects);
         if (staged.count() > 0) {
             staged.analyze(lane.keys().stream().flatMap(List::stream).distinct().toList());
             if (lane.delivery().isCareful()) {

@@ -35,6 +35,12 @@ public final class Ledger {
         loaded += rows;
     }
 
+    /** Counts rows as duplicates after all, since the merge found that they change nothing. */
+    public void unchanged(long rows) {
+        loaded -= rows;
+        left(Lane.LOAD, Outcome.DUPLICATE, rows);
+    }
+
     public Counts counts() {
         return new Counts(
                 read,
@@ -76,6 +82,12 @@ public final class Ledger {
 
     Tally tally(String step, @Nullable String field, String rule, Effect effect) {
         return tallies.computeIfAbsent(new Subject(step, field, rule, effect), subject -> new Tally());
+    }
+
+    /** Whether the one step comes after the other. */
+    boolean follows(String step, String other) {
+        List<String> order = List.copyOf(steps.keySet());
+        return order.indexOf(step) > order.indexOf(other);
     }
 
     /** For each step: what came in as read, and what went on as loaded. */

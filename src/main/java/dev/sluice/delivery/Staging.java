@@ -39,6 +39,7 @@ public final class Staging {
     private final Set<List<String>> distinctKeys = new HashSet<>();
     private Schema schema;
     private @Nullable String view;
+    private @Nullable RejectWatch watch;
     private boolean softDeletes;
     private boolean unsettled;
     private long settled;
@@ -232,7 +233,14 @@ public final class Staging {
         StagingTable.BOOKKEEPING.names().forEach(column -> session.tables().dropColumn(table.sql(), column));
     }
 
+    void watchRejects(RejectWatch watcher) {
+        watch = watcher;
+    }
+
     private void removeJudged() {
+        if (watch != null) {
+            watch.staged(this, "(select * from %s r where %s)".formatted(view(), verdicts.reject("r")));
+        }
         settled += session.execute(syntax().delete(table.sql(), verdicts.cover("t")));
         unsettled = false;
     }

@@ -59,6 +59,11 @@ final class Verdicts {
         return "%s._seq in (select _seq from %s)".formatted(alias, table());
     }
 
+    /** True for the rows of the alias that are rejected. */
+    String reject(String alias) {
+        return "%s._seq in (select _seq from %s where outcome = '%s')".formatted(alias, table(), Outcome.REJECTED);
+    }
+
     /** True for the rows of the alias that have none. */
     String spare(String alias) {
         return "not exists (select 1 from %s v where v._seq = %s._seq)".formatted(table(), alias);

@@ -41,16 +41,23 @@ final class Fitting {
             boolean isKey,
             @Nullable Cast cast) {}
 
-    Fitting(Lane lane, Batch batch, List<String> required, Optional<Table> target, Destination destination) {
+    Fitting(Lane lane, Batch batch, Mode mode, Optional<Table> target, Destination destination) {
         this.lane = lane;
         this.given = batch.schema();
         List<Column> columns = new ArrayList<>(given.columns());
+        List<String> required = mode.required();
+        int time = mode.time().map(given::find).orElse(-1);
         List<Integer> needed = required.stream().map(given::find).toList();
         for (int i = 0; i < given.size(); i++) {
             Column column = given.get(i);
-            TableColumn stored =
-                    target.flatMap(table -> table.column(column.name())).orElse(null);
+            String name = column.name();
+            TableColumn stored = target.flatMap(table -> table.column(name)).orElse(null);
             Cast cast = null;
+            if (i == time && column.type().equals(Type.TEXT)) {
+                column = new Column(column.name(), stored == null ? Type.TIMESTAMP : stored.type());
+                columns.set(i, column);
+                cast = conversion(column.type());
+            }
             if (stored != null) {
                 Table table = target.orElseThrow();
                 Type type = destination.typeFor(table, stored, column);

@@ -23,7 +23,8 @@ public final class Load implements Sink {
         APPEND,
         OVERWRITE,
         UPSERT,
-        SNAPSHOT
+        SNAPSHOT,
+        HISTORY
     }
 
     static final Option<Kind> MODE = Option.choice("mode", "How the records join those in the table.", Kind.values())
@@ -39,7 +40,9 @@ public final class Load implements Sink {
             "newColumns",
             "What becomes of columns that a table made by others lacks. Default: as in the table file, else add.",
             NewColumns.values());
-    public static final List<Option<?>> OPTIONS = List.of(MODE, KEY, PARTITION, VERSION, NEW_COLUMNS);
+    public static final List<Option<?>> OPTIONS = Stream.concat(
+                    Stream.<Option<?>>of(MODE, KEY, PARTITION, VERSION, NEW_COLUMNS), History.OPTIONS.stream())
+            .toList();
 
     private final String table;
     private final Options options;
@@ -51,6 +54,7 @@ public final class Load implements Sink {
         this.kind = options.get(MODE);
         onlyWith(Kind.OVERWRITE, PARTITION);
         onlyWith(Kind.UPSERT, VERSION);
+        History.OPTIONS.forEach(option -> onlyWith(Kind.HISTORY, option));
         String name = table.substring(table.indexOf('.') + 1);
         if (name.isBlank() || name.getBytes(StandardCharsets.UTF_8).length > LONGEST_NAME_BYTES) {
             throw new Mistake(
@@ -72,10 +76,16 @@ public final class Load implements Sink {
         Stream.of(
                         options.find(KEY),
                         options.find(PARTITION),
+                        options.find(History.TRACK),
+                        options.find(History.EFFECTIVE).map(List::of),
                         options.find(VERSION).map(List::of))
                 .flatMap(names -> names.orElse(List.of()).stream())
                 .filter(name -> !name.equals(Stamp.SOURCE))
                 .forEach(outline::requireColumn);
+        if (kind == Kind.HISTORY) {
+            outline.addColumn(options.get(History.VALID_FROM));
+            outline.addColumn(options.get(History.VALID_TO));
+        }
         for (SummaryFile summary : outline.summaries()) {
             if (!table.contains(Outline.EACH_TABLE)
                     && !summary.name().equals(table)
@@ -109,7 +119,7 @@ public final class Load implements Sink {
     public Repeat repeat() {
         return switch (kind) {
             case APPEND -> Repeat.SEEN_BEFORE;
-            case SNAPSHOT -> Repeat.LATEST_OF_DATE;
+            case SNAPSHOT, HISTORY -> Repeat.LATEST_OF_DATE;
             case OVERWRITE, UPSERT -> Repeat.LATEST;
         };
     }
@@ -123,6 +133,7 @@ public final class Load implements Sink {
         Mode mode = switch (kind) {
             case APPEND, OVERWRITE, SNAPSHOT -> new Replace(lane, options);
             case UPSERT -> new Upsert(lane, key(lane), options.find(VERSION).orElse(null));
+            case HISTORY -> new History(lane, key(lane), options);
         };
         return new TableLoading(lane, mode, new Destination(lane, options));
     }

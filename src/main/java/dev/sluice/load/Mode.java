@@ -4,6 +4,7 @@ import dev.sluice.delivery.Loading.Memory;
 import dev.sluice.delivery.Staging;
 import dev.sluice.record.Schema;
 import java.util.List;
+import java.util.Optional;
 
 /** How a lane's rows join those in the target. Names are as the user wrote them; staging finds their columns. */
 interface Mode {
@@ -16,6 +17,11 @@ interface Mode {
     /** The fields that must have a value. */
     default List<String> required() {
         return key();
+    }
+
+    /** A field that it reads as a time, even where the source has it as text. */
+    default Optional<String> time() {
+        return Optional.empty();
     }
 
     /** What it needs on each row, besides the run's id. */
@@ -76,4 +82,9 @@ interface Mode {
 
     /** Writes these staged rows: all that are left, or in a trial some of them. */
     void apply(Merge merge, String rows);
+
+    /** After the merge: how many of the rows only repeated what the target had. */
+    default long unchanged() {
+        return 0;
+    }
 }

@@ -64,7 +64,7 @@ final class TableLoading implements Loading {
     public void accept(Batch batch, Consumer<Batch> next) {
         boolean first = fitting == null;
         if (fitting == null || !fitting.suits(batch.schema())) {
-            fitting = new Fitting(lane, batch, mode.required(), before, destination);
+            fitting = new Fitting(lane, batch, mode, before, destination);
         }
         Batch fitted = fitting.apply(batch);
         if (first) {
@@ -235,6 +235,7 @@ final class TableLoading implements Loading {
                 mode.clear(into);
                 if (staging.count() > 0) {
                     mode.apply(into, staging.rows());
+                    lane.ledger().unchanged(mode.unchanged());
                 }
             });
         }

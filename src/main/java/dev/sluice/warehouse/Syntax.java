@@ -118,6 +118,15 @@ public interface Syntax {
         return "(%s at time zone %s)".formatted(instant, text(zone.getId()));
     }
 
+    /** The instant at which the zone's clocks show a datetime. */
+    default String instant(String local, ZoneId zone) {
+        if (zone.getRules().isFixedOffset()) {
+            int seconds = zone.getRules().getOffset(Instant.EPOCH).getTotalSeconds();
+            return "((%s - interval '%d' second) at time zone 'UTC')".formatted(local, seconds);
+        }
+        return "(%s at time zone %s)".formatted(local, text(zone.getId()));
+    }
+
     /** Updates {@code t}, the table, from {@code s}, the source; the keys of {@code values} are column names. */
     default String update(String table, String source, String on, Map<String, String> values) {
         String assignments = values.entrySet().stream()

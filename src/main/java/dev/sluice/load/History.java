@@ -1,0 +1,197 @@
+package dev.sluice.load;
+
+import dev.sluice.delivery.Lane;
+import dev.sluice.delivery.Loading.Memory;
+import dev.sluice.delivery.Staging;
+import dev.sluice.delivery.Verdict;
+import dev.sluice.fault.DeliveryFault;
+import dev.sluice.option.Option;
+import dev.sluice.option.Options;
+import dev.sluice.record.Column;
+import dev.sluice.record.Names;
+import dev.sluice.record.Schema;
+import dev.sluice.record.Type;
+import dev.sluice.warehouse.TableColumn;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** {@code history}: a slowly changing dimension of type 2, with a row for each version of a key. */
+final class History implements Mode {
+    static final Option<String> EFFECTIVE = Option.text(
+            "effective",
+            "For history: the field with a version's start. Default: a change's commit time, else the business date.");
+    static final Option<List<String>> TRACK = Option.names(
+            "track", "For history: the fields whose change makes a version; the others are overwritten. Default: all.");
+    static final Option<Boolean> COMPLETE = Option.flag(
+                    "complete", "For history: each delivery holds every key, so those that it lacks are closed.")
+            .orElse("false");
+    static final Option<String> VALID_FROM = Option.text("validFrom", "For history: the column for a version's start.")
+            .orElse("valid_from");
+    static final Option<String> VALID_TO = Option.text("validTo", "For history: the column for a version's end.")
+            .orElse("valid_to");
+    static final List<Option<?>> OPTIONS = List.of(EFFECTIVE, TRACK, COMPLETE, VALID_FROM, VALID_TO);
+
+    private final Lane lane;
+    private final List<String> key;
+    private final Options options;
+    private final @Nullable RejectedKeys rejected;
+    private @Nullable HistoryMerge work;
+    private long unchanged;
+
+    History(Lane lane, List<String> key, Options options) {
+        this.lane = lane;
+        this.options = options;
+        // The source may be keyed by version, as a table of prices is by product and date; the target always is.
+        this.key = key.stream()
+                .filter(name -> !isEffective(name) && !name.equals(options.get(VALID_FROM)))
+                .toList();
+        if (this.key.isEmpty()) {
+            throw new DeliveryFault("mode=history needs a key besides the effective field");
+        }
+        boolean complete = options.get(COMPLETE) && !lane.delivery().source().isReplay();
+        this.rejected = complete ? new RejectedKeys(lane, this.key) : null;
+    }
+
+    @Override
+    public List<String> key() {
+        return key;
+    }
+
+    @Override
+    public List<Stamp> stamps() {
+        return List.of();
+    }
+
+    @Override
+    public Optional<String> time() {
+        return options.find(EFFECTIVE);
+    }
+
+    @Override
+    public List<String> primaryKey(Staging staging) {
+        return Stream.concat(staging.columns(key).stream(), Stream.of(options.get(VALID_FROM)))
+                .toList();
+    }
+
+    @Override
+    public boolean mergesKeys() {
+        return true;
+    }
+
+    @Override
+    public boolean onlyInsertsIntoEmpty() {
+        return false;
+    }
+
+    @Override
+    public boolean removesAbsentRows() {
+        return rejected != null;
+    }
+
+    @Override
+    public Schema columns(Staging staging) {
+        List<Column> columns = new ArrayList<>(staging.schema().columns());
+        for (Option<String> option : List.of(VALID_FROM, VALID_TO)) {
+            String name = options.get(option);
+            int place = new Schema(columns).find(name);
+            if (place >= 0 && !(option.equals(VALID_FROM) && isEffective(name))) {
+                throw new DeliveryFault(
+                        "the records have a column %s, which mode=history fills itself; rename it, or name another with %s="
+                                .formatted(name, option.name()));
+            }
+            if (place >= 0) {
+                columns.remove(place);
+            }
+            Type type = lane.session()
+                    .tables()
+                    .find(lane.table())
+                    .flatMap(table -> table.column(name))
+                    .map(TableColumn::type)
+                    .orElse(Type.TIMESTAMP);
+            columns.add(columns.size() - 1, new Column(name, type));
+        }
+        return new Schema(columns);
+    }
+
+    @Override
+    public Memory memory(Staging staging, List<String> by) {
+        return options.get(COMPLETE) || lane.delivery().source().readsByDate() ? Memory.NONE : Memory.SEPARATE;
+    }
+
+    @Override
+    public void prepare(Merge merge) {
+        options.find(EFFECTIVE).ifPresent(name -> requireStart(merge.staging(), name));
+        HistoryMerge made = new HistoryMerge(lane, merge, key, options, rejected != null);
+        work = made;
+        if (lane.delivery().isCareful() && merge.staging().count() > 0) {
+            // Makes the working tables outside the trials, which would undo that.
+            made.apply(
+                    "(select * from %s s where false)".formatted(merge.staging().rows()));
+        }
+    }
+
+    @Override
+    public String reach(Merge merge) {
+        if (rejected != null) {
+            return ALL_ROWS;
+        }
+        Staging staging = merge.staging();
+        return staging.count() == 0 ? NO_ROWS : merge.matches(staging.rows(), staging.columns(key));
+    }
+
+    @Override
+    public boolean reachCoversWritten() {
+        return true;
+    }
+
+    @Override
+    public void clear(Merge merge) {
+        HistoryMerge into = Objects.requireNonNull(work);
+        if (rejected == null) {
+            return;
+        }
+        if (rejected.unknown() == 0 || merge.fresh()) {
+            into.closeAbsent(rejected.keys(into.columns()));
+        } else {
+            lane.delivery()
+                    .warn("no key of %s was closed, since %d rejected records do not show whose they are"
+                            .formatted(lane.table(), rejected.unknown()));
+        }
+    }
+
+    @Override
+    public void apply(Merge merge, String rows) {
+        unchanged = merge.staging().count() - Objects.requireNonNull(work).apply(rows);
+    }
+
+    @Override
+    public long unchanged() {
+        return unchanged;
+    }
+
+    private void requireStart(Staging staging, String name) {
+        if (staging.count() == 0 || (staging.schema().find(name) < 0 && staging.mayHaveDeletes())) {
+            return;
+        }
+        Column field = staging.column(name);
+        if (!HistoryClock.isTime(field.type()) && !field.type().equals(Type.TEXT)) {
+            throw new DeliveryFault("effective=%s is %s, not a time; give it a date or time type in a table file"
+                    .formatted(name, field.type()));
+        }
+        if (staging.mayBeNull(field.name())) {
+            staging.judge(
+                    Verdict.rejected(Lane.LOAD, field.name(), "required"),
+                    staging.syntax().text(field.name() + " has no value, so the version has no start"),
+                    "not _deletes and %s is null".formatted(staging.syntax().quote(field.name())));
+            staging.settle();
+        }
+    }
+
+    private boolean isEffective(String name) {
+        return options.find(EFFECTIVE).map(Names::fold).equals(Optional.of(Names.fold(name)));
+    }
+}

@@ -1,0 +1,182 @@
+package dev.sluice.load;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.delivery.Staging;
+import dev.sluice.fault.Mistake;
+import dev.sluice.option.Options;
+import dev.sluice.option.Suggestion;
+import dev.sluice.record.Column;
+import dev.sluice.record.Type;
+import dev.sluice.warehouse.Syntax;
+import dev.sluice.warehouse.Table;
+import dev.sluice.warehouse.TableColumn;
+import dev.sluice.warehouse.TableColumn.Form;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/**
+ * The part that each column of a history table plays. In working tables the key is {@code _k0, _k1…} and the other
+ * columns are {@code _v0, _v1…}, so that no name of the user's can meet one of ours.
+ */
+final class HistoryColumns {
+    enum Role {
+        /** A change makes a version. */
+        TRACKED,
+        /** All of a key's versions have the newest value. */
+        OVERWRITTEN,
+        /** The field that gave the version its start. */
+        START,
+        /** The delivery lacks it. It is only copied, when a version is cut in two. */
+        CARRIED
+    }
+
+    record Value(String alias, TableColumn column, Role role) {}
+
+    private final Syntax sql;
+    private final List<String> delivered;
+    private final List<TableColumn> key;
+    private final TableColumn from;
+    private final TableColumn to;
+    private final List<Value> values = new ArrayList<>();
+
+    HistoryColumns(Merge merge, List<String> keyNames, Options options) {
+        Table target = merge.target();
+        sql = merge.sql();
+        delivered = merge.columns();
+        key = keyNames.stream().map(name -> column(target, name)).toList();
+        from = column(target, options.get(History.VALID_FROM));
+        to = column(target, options.get(History.VALID_TO));
+        if (!HistoryClock.isTime(from.type()) || !from.type().equals(to.type()) || !to.nullable()) {
+            throw new Mistake("%s and %s of %s must have the same date or time type, and %2$s must allow NULL"
+                    .formatted(from.name(), to.name(), target.name()));
+        }
+        Optional<TableColumn> start = options.find(History.EFFECTIVE).flatMap(target::column);
+        Optional<List<TableColumn>> tracked = options.find(History.TRACK)
+                .filter(names -> !delivered.isEmpty())
+                .map(names -> names.stream().map(name -> column(target, name)).toList());
+        for (TableColumn column : target.columns()) {
+            boolean isDelivered = delivered.contains(column.name());
+            if (key.contains(column)
+                    || List.of(from, to).contains(column)
+                    || Staging.isReserved(column.name())
+                    || (column.filled() && !isDelivered)) {
+                continue;
+            }
+            Role role = isDelivered ? Role.OVERWRITTEN : Role.CARRIED;
+            if (start.equals(Optional.of(column))) {
+                role = Role.START;
+            } else if (tracked.map(columns -> columns.contains(column)).orElse(isDelivered || target.isOwn())) {
+                role = Role.TRACKED;
+            }
+            values.add(new Value("_v" + values.size(), column, role));
+        }
+    }
+
+    TableColumn from() {
+        return from;
+    }
+
+    TableColumn to() {
+        return to;
+    }
+
+    List<TableColumn> key() {
+        return key;
+    }
+
+    List<Column> keyColumns() {
+        return IntStream.range(0, key.size())
+                .mapToObj(i -> new Column("_k" + i, key.get(i).type()))
+                .toList();
+    }
+
+    List<String> keyAliases() {
+        return keyColumns().stream().map(Column::name).toList();
+    }
+
+    /** The key in a working table, each column after the prefix. */
+    String keys(String prefix) {
+        return keyAliases().stream().map(prefix::concat).collect(joining(", "));
+    }
+
+    /** The key of the target's or staging's rows, as a working table has it. */
+    String keysOf(String alias) {
+        return IntStream.range(0, key.size())
+                .mapToObj(i -> plain(alias + "." + sql.quote(key.get(i).name()), key.get(i)) + " as _k" + i)
+                .collect(joining(", "));
+    }
+
+    /** The key of a working table's rows, as the target takes it. */
+    List<String> keysFor(String alias) {
+        return IntStream.range(0, key.size())
+                .mapToObj(i -> sql.assign(alias + "._k" + i, key.get(i).type(), key.get(i)))
+                .toList();
+    }
+
+    /** True for the target's rows {@code t} that have the key of a working table's row. */
+    String finds(String alias) {
+        List<String> wanted = keysFor(alias);
+        return IntStream.range(0, key.size())
+                .mapToObj(i -> "t.%s = %s".formatted(sql.quote(key.get(i).name()), wanted.get(i)))
+                .collect(joining(" and "));
+    }
+
+    /** True where two working tables' rows have the same key. */
+    String sameKey(String alias, String other) {
+        return sql.equal(alias, other, keyAliases());
+    }
+
+    List<Value> values(Role... roles) {
+        return values.stream()
+                .filter(value -> List.of(roles).contains(value.role()))
+                .toList();
+    }
+
+    /** Select terms for all values, each after a comma. */
+    String select(Function<Value, String> expression) {
+        return values.stream()
+                .map(value -> ", %s as %s".formatted(expression.apply(value), value.alias()))
+                .collect(joining());
+    }
+
+    String stored(Value value) {
+        return "t." + sql.quote(value.column().name());
+    }
+
+    /** As the target will hold it, so that it compares equal afterwards. */
+    String staged(Value value) {
+        TableColumn column = value.column();
+        String given = delivered.contains(column.name())
+                ? "s." + sql.quote(column.name())
+                : sql.assign(sql.cast("null", column.type()), column.type(), column);
+        return column.form() == Form.SINGLE_PRECISION ? "cast(%s as %s)".formatted(given, column.declared()) : given;
+    }
+
+    /** True where both sides agree in all values of these roles. */
+    String same(Function<Value, String> one, Function<Value, String> other, Role... roles) {
+        return values(roles).stream()
+                .map(value -> " and "
+                        + sql.same(plain(one.apply(value), value.column()), plain(other.apply(value), value.column())))
+                .collect(joining("", "(true", ")"));
+    }
+
+    /** The same for two expressions over a working table's column. */
+    String sameAs(UnaryOperator<String> other, Role... roles) {
+        return same(Value::alias, value -> other.apply(value.alias()), roles);
+    }
+
+    /** A type that Sluice does not know may have no equality. */
+    private String plain(String expression, TableColumn column) {
+        return column.form() == Form.OTHER ? sql.cast(expression, Type.TEXT) : expression;
+    }
+
+    private static TableColumn column(Table target, String name) {
+        return target.column(name)
+                .orElseThrow(() -> Suggestion.unknown("column of " + target.name(), name, target.columnNames()));
+    }
+}

@@ -1,0 +1,153 @@
+package dev.sluice.load;
+
+import dev.sluice.delivery.Delivery;
+import dev.sluice.delivery.Lane;
+import dev.sluice.delivery.Staging;
+import dev.sluice.option.Options;
+import dev.sluice.record.Column;
+import dev.sluice.record.Type;
+import dev.sluice.warehouse.Syntax;
+import dev.sluice.warehouse.TableColumn;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** One delivery into a history table: when each record starts, and which of them need fitting in. */
+final class HistoryMerge {
+    private final Delivery delivery;
+    private final Merge merge;
+    private final Staging staging;
+    private final Syntax sql;
+    private final Optional<String> effective;
+    private final boolean complete;
+    private final HistoryColumns columns;
+    private final HistoryClock clock;
+    private final HistoryMemory memory;
+    private final HistoryTable table;
+    private boolean toldAllKeys;
+
+    HistoryMerge(Lane lane, Merge merge, List<String> key, Options options, boolean complete) {
+        this.delivery = lane.delivery();
+        this.merge = merge;
+        this.staging = merge.staging();
+        this.sql = merge.sql();
+        this.effective = options.find(History.EFFECTIVE);
+        this.complete = complete;
+        this.columns = new HistoryColumns(merge, key, options);
+        this.clock = new HistoryClock(sql, columns.from(), lane.zone(), delivery.businessDate());
+        this.memory = new HistoryMemory(lane, merge, columns, clock, complete);
+        Timeline timeline = new Timeline(
+                sql,
+                columns,
+                clock,
+                effective.isPresent(),
+                delivery.source().isReplay(),
+                delivery.source().readsByDate());
+        this.table = new HistoryTable(lane, merge.target(), timeline, memory);
+    }
+
+    HistoryColumns columns() {
+        return columns;
+    }
+
+    /**
+     * Ends the versions of the keys that a complete delivery lacks.
+     *
+     * @param rejected the keys of its rejected records, as working rows
+     */
+    void closeAbsent(Optional<String> rejected) {
+        boolean wasEmpty = merge.session()
+                .rows("select 1 from %s limit 1".formatted(merge.target().sql()))
+                .isEmpty();
+        // Where records bring their own start, a key that an old delivery lacks may have been backdated since.
+        if (!wasEmpty && !(effective.isPresent() && memory.isLate())) {
+            List<String> key = keyNames();
+            String absent =
+                    merge.columns().isEmpty() ? Mode.ALL_ROWS : "not " + merge.matches(staging.rowsAndLosers(), key);
+            String spared = rejected.map(
+                            keys -> " and not exists (select 1 from %s r where %s)".formatted(keys, columns.finds("r")))
+                    .orElse("");
+            table.fit(table.endingNow(absent + spared), false);
+        }
+        memory.addComplete(rejected, wasEmpty);
+        toldAllKeys = true;
+    }
+
+    /** Returns how many of these staged rows tell something new. */
+    long apply(String rows) {
+        String records = records(rows);
+        Optional<String> involved = involved(records)
+                .map(keys -> "exists (select 1 from %s i where %s)".formatted(keys, columns.sameKey("i", "s")));
+        String alone = "select * from %s s where %s and "
+                .formatted(records, involved.map("not "::concat).orElse(Mode.ALL_ROWS));
+        String others = involved.map(
+                        condition -> " union all select * from %s s where %s".formatted(records, condition))
+                .orElse("");
+        long news = merge.fresh() ? table.begin("(%s not _deletes)".formatted(alone)) : 0;
+        String fitted = alone + (merge.fresh() ? "_deletes" : table.differs()) + others;
+        news += table.fit(fitted, staging.hasChanges() && !delivery.source().isReplay());
+        remember(merge.fresh() ? "(" + fitted + ")" : records);
+        return news;
+    }
+
+    private void remember(String records) {
+        boolean byDate = effective.isEmpty() && !staging.hasChanges();
+        if (byDate && toldAllKeys) {
+            return;
+        }
+        if (byDate && !merge.fresh()) {
+            memory.extend(records);
+        }
+        // A delete that the log orders may be voided, and must then leave no trace.
+        String lasting = effective.isPresent() ? "not _ordered" : Mode.ALL_ROWS;
+        memory.add("(select * from %s s where %s and %s)".formatted(records, lasting, table.startsNothing()));
+    }
+
+    /** The keys that a look at their current version cannot settle: repeated ones, and those first seen later. */
+    private Optional<String> involved(String records) {
+        List<String> queries = new ArrayList<>();
+        staging.repeating(keyNames())
+                .ifPresent(
+                        rows -> queries.add("select %s from (select %s from %s s) s group by %1$s having count(*) > 1"
+                                .formatted(columns.keys(""), columns.keysOf("s"), rows)));
+        if (effective.isEmpty()
+                && !merge.fresh()
+                && (delivery.request().date() != null || delivery.source().isReplay())) {
+            queries.add(memory.firstSeenAfter(records));
+        }
+        return queries.isEmpty()
+                ? Optional.empty()
+                : Optional.of(table.work("involved", String.join(" union ", queries)));
+    }
+
+    private String records(String rows) {
+        boolean live = !delivery.source().isReplay();
+        String time = staging.hasChanges()
+                ? "coalesce(%s, %s)".formatted(clock.of("s._changed_at", Type.TIMESTAMP), clock.day(0))
+                : clock.day(0);
+        String order = "s._seq";
+        String logged = live && staging.hasChanges() ? "s._operation is not null" : Mode.NO_ROWS;
+        String ordered = live && delivery.request().date() == null ? Mode.ALL_ROWS : logged;
+        String revives = Mode.NO_ROWS;
+        if (effective.isPresent() && staging.schema().find(effective.get()) >= 0) {
+            Column field = staging.column(effective.get());
+            // What a log's delete carries is the start of the version that it ends.
+            String own =
+                    "case when coalesce(s._operation, '') <> 'delete' then s.%s end".formatted(sql.quote(field.name()));
+            time = "coalesce(%s, %s)".formatted(clock.of(own, field.type()), time);
+            if (clock.isCoarse() && !staging.hasChanges()) {
+                order = "row_number() over (order by s.%s, s._seq)".formatted(sql.quote(field.name()));
+            }
+        }
+        if (effective.isPresent()) {
+            ordered = "(%s and s._deletes and s._operation = 'delete')".formatted(logged);
+            revives = "(not s._deletes and %s)".formatted(complete && !memory.isLate() ? Mode.ALL_ROWS : logged);
+        }
+        return "(select %s, %s as _at, %s as _seq, s._deletes, %s as _ordered, %s as _revives%s from %s s)"
+                .formatted(columns.keysOf("s"), time, order, ordered, revives, columns.select(columns::staged), rows);
+    }
+
+    private List<String> keyNames() {
+        return columns.key().stream().map(TableColumn::name).toList();
+    }
+}

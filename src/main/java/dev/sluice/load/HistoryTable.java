@@ -1,0 +1,175 @@
+package dev.sluice.load;
+
+import dev.sluice.delivery.Lane;
+import dev.sluice.load.HistoryColumns.Role;
+import dev.sluice.load.HistoryColumns.Value;
+import dev.sluice.warehouse.Answer;
+import dev.sluice.warehouse.Session;
+import dev.sluice.warehouse.Syntax;
+import dev.sluice.warehouse.Table;
+import dev.sluice.warehouse.TableColumn;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Fits records into a history table. Records are working rows with {@code _at}, {@code _seq}, {@code _deletes},
+ * {@code _ordered} and {@code _revives}, as {@link Timeline} reads them.
+ */
+final class HistoryTable {
+    private static final Role[] WRITTEN = {Role.TRACKED, Role.OVERWRITTEN, Role.START};
+
+    private final Session session;
+    private final Syntax sql;
+    private final Table target;
+    private final Timeline timeline;
+    private final HistoryColumns columns;
+    private final HistoryClock clock;
+    private final HistoryMemory memory;
+    private final long run;
+    private final String from;
+    private final String to;
+    private final boolean reusesScratch;
+    private final Map<String, String> scratch = new HashMap<>();
+
+    HistoryTable(Lane lane, Table target, Timeline timeline, HistoryMemory memory) {
+        this.session = lane.session();
+        this.sql = session.syntax();
+        this.target = target;
+        this.timeline = timeline;
+        this.columns = timeline.columns();
+        this.clock = timeline.clock();
+        this.memory = memory;
+        this.run = lane.delivery().id();
+        this.from = "t." + sql.quote(columns.from().name());
+        this.to = "t." + sql.quote(columns.to().name());
+        // Trials fit rows many times over, and a transaction can make only so many tables.
+        this.reusesScratch = lane.delivery().isCareful();
+    }
+
+    /** The table's versions that hold at the business date, as deletes at that date. */
+    String endingNow(String condition) {
+        String day = clock.day(0);
+        return """
+                select %s, %s as _at, 0 as _seq, true as _deletes, false as _ordered, false as _revives%s
+                from %s t where %s < %s and (%s is null or %7$s > %2$s) and %s""".formatted(
+                        columns.keysOf("t"),
+                        day,
+                        columns.select(columns::stored),
+                        target.sql(),
+                        from,
+                        timeline.dated() ? day : clock.day(1),
+                        to,
+                        condition);
+    }
+
+    /** True for the records {@code s} that differ from their key's current version, or start before it. */
+    String differs() {
+        return "not exists (select 1 from %s t where %s and %s is null and %s <= s._at and not s._deletes and %s)"
+                .formatted(
+                        target.sql(),
+                        columns.finds("s"),
+                        to,
+                        from,
+                        columns.same(columns::stored, value -> "s." + value.alias(), Role.TRACKED, Role.OVERWRITTEN));
+    }
+
+    /** True for the records {@code s} at whose time no version starts. */
+    String startsNothing() {
+        return "not exists (select 1 from %s t where %s and %s = s._at)"
+                .formatted(target.sql(), columns.finds("s"), from);
+    }
+
+    /** For records that are all that is known of their keys. Returns how many they are. */
+    long begin(String records) {
+        if (!timeline.dated()) {
+            memory.addFirst(records);
+        }
+        return insert(records, timeline.dated() ? "s._at" : clock.beginning(), clock.none());
+    }
+
+    /**
+     * Returns how many of the records tell something new.
+     *
+     * @param countsOvertaken whether that includes those that a later one at the same time overrules
+     */
+    long fit(String query, boolean countsOvertaken) {
+        String records = work("records", query);
+        long given = session.number("select count(*) from " + records);
+        if (given == 0 && !reusesScratch) {
+            return 0;
+        }
+        String keys = work(
+                "keys", "select %s, min(_at) as _earliest from %s group by %1$s".formatted(columns.keys(""), records));
+        String stored = work("stored", timeline.stored(target.sql(), keys, memory));
+        String line = work("line", timeline.line(records, stored, memory.since(keys, timeline.dated())));
+        String versions = work("versions", timeline.versions(line));
+        session.execute(sql.delete(
+                target.sql(), """
+                exists (select 1 from %s s where %s and %s = s._stored
+                  and not exists (select 1 from %s v where %s and v._stored = s._stored))""".formatted(stored, columns.finds("s"), from, versions, columns.sameKey("v", "s"))));
+        update(versions);
+        insert("(select * from %s where _stored is null)".formatted(versions), "s._from", "s._until");
+        if (!timeline.dated()) {
+            memory.addFirst("(select * from %s v where _first and not coalesce(_at >= %s, false))"
+                    .formatted(versions, memory.firstSeen("v")));
+        }
+        memory.add("(select * from %s where _yields)".formatted(line));
+        Answer told = session.rows("""
+                        select count(*), count(case when _repeats or _replaced then 1 end)
+                        from %s where _seq >= 0""".formatted(line)).get(0);
+        return (countsOvertaken ? given : told.number(0)) - told.number(1);
+    }
+
+    /** A scratch table with the query's rows, which have a key. */
+    String work(String purpose, String query) {
+        String table = reusesScratch ? scratch.get(purpose) : null;
+        if (table == null) {
+            table = session.tables().scratchAs(query);
+            scratch.put(purpose, table);
+        } else {
+            session.execute("delete from " + table);
+            session.execute("insert into %s %s".formatted(table, query));
+        }
+        session.dialect().analyze(session, table, columns.keyAliases());
+        return table;
+    }
+
+    /** Rows are changed in place, so that a surrogate key stays with its version. */
+    private void update(String versions) {
+        String same = columns.same(columns::stored, value -> "s." + value.alias(), WRITTEN);
+        Map<String, String> values = new LinkedHashMap<>();
+        if (target.isOwn()) {
+            values.put(Table.RUN_ID, "case when %s then t._run_id else %d end".formatted(same, run));
+        }
+        values.put(columns.from().name(), "s._from");
+        values.put(columns.to().name(), "s._until");
+        columns.values(WRITTEN).forEach(value -> values.put(value.column().name(), "s." + value.alias()));
+        String changed = "%s and %s = s._stored and not (s._from = s._stored and %s and %s)"
+                .formatted(columns.finds("s"), from, sql.same(clock.end(to), "s._until"), same);
+        session.execute(sql.update(target.sql(), versions, changed, values));
+    }
+
+    private long insert(String rows, String start, String end) {
+        List<TableColumn> filled = new ArrayList<>(columns.key());
+        List<String> terms = new ArrayList<>(columns.keysFor("s"));
+        filled.addAll(List.of(columns.from(), columns.to()));
+        terms.addAll(List.of(start, end));
+        for (Value value : columns.values(Role.values())) {
+            filled.add(value.column());
+            terms.add("s." + value.alias());
+        }
+        target.column(Table.RUN_ID).ifPresent(column -> {
+            filled.add(column);
+            terms.add(Long.toString(run));
+        });
+        return session.execute("insert into %s (%s) select %s from %s s"
+                .formatted(
+                        target.sql(),
+                        sql.quote(filled.stream().map(TableColumn::name).toList()),
+                        String.join(", ", terms),
+                        rows));
+    }
+}

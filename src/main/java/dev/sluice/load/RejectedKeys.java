@@ -1,0 +1,142 @@
+package dev.sluice.load;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.delivery.Lane;
+import dev.sluice.delivery.RejectWatch;
+import dev.sluice.delivery.Staging;
+import dev.sluice.record.Batch;
+import dev.sluice.record.Column;
+import dev.sluice.record.Row;
+import dev.sluice.record.Schema;
+import dev.sluice.record.Type;
+import dev.sluice.table.Cast;
+import dev.sluice.table.KeyReader;
+import dev.sluice.warehouse.BulkInsert;
+import dev.sluice.warehouse.Session;
+import dev.sluice.warehouse.Syntax;
+import dev.sluice.warehouse.Table;
+import dev.sluice.warehouse.TableColumn;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Collects the keys of a lane's rejected records, whichever step rejects them, as far as the target can have them. */
+final class RejectedKeys implements RejectWatch {
+    private final Lane lane;
+    private final Session session;
+    private final List<String> key;
+    private final List<Column> columns = new ArrayList<>();
+    private final List<Cast> casts = new ArrayList<>();
+    private final List<Object[]> waiting = new ArrayList<>();
+    private final List<String> tables = new ArrayList<>();
+    private @Nullable KeyReader reader;
+    private @Nullable BulkInsert insert;
+    private long unknown;
+
+    RejectedKeys(Lane lane, List<String> key) {
+        this.lane = lane;
+        this.session = lane.session();
+        this.key = key;
+        Optional<Table> target = session.tables().find(lane.table());
+        for (String name : key) {
+            Type type = target.flatMap(table -> table.column(name))
+                    .map(TableColumn::type)
+                    .orElse(Type.TEXT);
+            columns.add(new Column("_k" + columns.size(), type));
+            casts.add(Cast.to(type, lane.zone()));
+        }
+        if (target.isPresent()) {
+            lane.watchRejects(this);
+        }
+    }
+
+    /** How many rejected records may have any key, such as broken lines. */
+    long unknown() {
+        return unknown;
+    }
+
+    /** The keys as working rows, if there are any. */
+    Optional<String> keys(HistoryColumns of) {
+        flush();
+        return tables.isEmpty()
+                ? Optional.empty()
+                : Optional.of(tables.stream()
+                        .map(table -> "select distinct %s from %s".formatted(of.keys(""), table))
+                        .collect(joining(" union ", "(", ")")));
+    }
+
+    @Override
+    public void broken() {
+        unknown++;
+    }
+
+    @Override
+    public void streaming(Batch batch, Row row, boolean validated) {
+        Batch read = batch.with(List.of(row));
+        if (!validated && lane.tableFile().isPresent()) {
+            reader = reader == null
+                    ? new KeyReader(lane.tableFile().get(), key, lane.delivery().startedAt())
+                    : reader;
+            read = reader.read(batch, row);
+        }
+        int[] places = key.stream().mapToInt(read.schema()::find).toArray();
+        if (IntStream.of(places).anyMatch(place -> place < 0)) {
+            unknown++;
+        } else {
+            read.rows().forEach(keyed -> add(keyed.values(), places));
+        }
+    }
+
+    @Override
+    public void staged(Staging staging, String rows) {
+        if (key.stream().anyMatch(name -> staging.schema().find(name) < 0)) {
+            unknown += session.number("select count(*) from %s s".formatted(rows));
+            return;
+        }
+        Syntax sql = session.syntax();
+        String terms = IntStream.range(0, key.size())
+                .mapToObj(i -> {
+                    Column column = staging.column(key.get(i));
+                    String name = sql.quote(column.name());
+                    return (columns.get(i).type().equals(Type.TEXT) ? sql.cast(name, Type.TEXT) : name) + " as _k" + i;
+                })
+                .collect(joining(", "));
+        tables.add(session.tables().scratchAs("select %s from %s s".formatted(terms, rows)));
+    }
+
+    /** A key that is empty or does not fit the target is no key of its. */
+    private void add(@Nullable Object[] values, int[] places) {
+        Object[] found = new Object[places.length];
+        for (int i = 0; i < places.length; i++) {
+            Object value = places[i] < values.length ? values[places[i]] : null;
+            boolean padded = value instanceof String && !columns.get(i).type().equals(Type.TEXT);
+            Object cast = value == null
+                    ? null
+                    : casts.get(i).apply(padded ? value.toString().strip() : value);
+            if (cast == null || cast instanceof Cast.Invalid) {
+                return;
+            }
+            found[i] = cast;
+        }
+        waiting.add(found);
+        if (waiting.size() == 16 * Batch.ROWS) {
+            flush();
+        }
+    }
+
+    private void flush() {
+        if (waiting.isEmpty()) {
+            return;
+        }
+        if (insert == null) {
+            String table = session.tables().scratch(new Schema(columns));
+            tables.add(table);
+            insert = session.insertInto(table, new Schema(columns));
+        }
+        waiting.forEach(insert::write);
+        waiting.clear();
+    }
+}

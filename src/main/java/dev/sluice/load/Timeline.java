@@ -1,0 +1,164 @@
+package dev.sluice.load;
+
+import dev.sluice.load.HistoryColumns.Role;
+import dev.sluice.load.HistoryColumns.Value;
+import dev.sluice.warehouse.Syntax;
+
+/**
+ * The queries that put a key's stored versions and its new records on one line of time, and read the versions off
+ * it again. Each event on the line says that from {@code _at} on the key has these values, or is deleted.
+ *
+ * <p>Stored events have the {@code _seq} -1. At one time, the event of the highest {@code _rank} and {@code _seq}
+ * holds: 0 is a version from 1900, 1 a replayed record, 2 a version's end, 3 a remembered time, 4 a version's start
+ * and 5 any other record.
+ *
+ * @param dated whether records bring their own start, so that no version starts in 1900
+ * @param corrects whether a record takes the place of a key's first one at the same time, back to 1900
+ */
+record Timeline(
+        Syntax sql, HistoryColumns columns, HistoryClock clock, boolean dated, boolean replays, boolean corrects) {
+    private static final String FIRST_PRESENT =
+            "(not _deletes and sum(case when _deletes then 0 else 1 end) over (line rows unbounded preceding) = 1)";
+
+    /** The versions that the table has for these keys, each at the time at which it was first seen. */
+    String stored(String target, String keys, HistoryMemory memory) {
+        String from = "t." + sql.quote(columns.from().name());
+        String at = dated
+                ? from
+                : "coalesce(case when %s = %s then %s end, %1$s)"
+                        .formatted(from, clock.beginning(), memory.firstSeen("k"));
+        return "select %s, %s as _at, %s as _stored, %s as _until%s from %s k join %s t on %s"
+                .formatted(
+                        columns.keys("k."),
+                        at,
+                        from,
+                        clock.end("t." + sql.quote(columns.to().name())),
+                        columns.select(columns::stored),
+                        keys,
+                        target,
+                        columns.finds("k"));
+    }
+
+    /**
+     * All events. {@code _replaced} marks one that another at its time overrules, {@code _repeats} one that tells
+     * nothing new, and {@code _yields} a stored one that a record before it may make needless.
+     */
+    String line(String records, String stored, String remembered) {
+        String correction = corrects
+                ? " and max(case when _seq >= 0 and not _deletes then _seq else -1 end) over (partition by %s, _at) = _seq"
+                        .formatted(columns.keys(""))
+                : "";
+        return """
+                select %1$s, _at, _rank, _seq, _deletes%2$s,
+                  not _lasts and coalesce(lead(_at) over line = _at, false) as _replaced,
+                  case when _lasts then _stored
+                    else max(case when not _lasts then _stored end) over (partition by %1$s, _at) end as _stored,
+                  coalesce(case when _deletes then lag(_deletes) over line
+                    else not lag(_deletes) over line and %3$s and (%4$s
+                      or _at < max(case when _seq < 0 and not _deletes then _at end) over (partition by %1$s))
+                    end, _deletes) as _repeats,
+                  _rank in (0, 2, 4) and lag(_seq) over line >= 0 and lag(_deletes) over line = _deletes as _yields
+                from (
+                  select e.*, %5$s as _lasts,
+                    lead(_at) over line = _at and (lead(_seq) over line < 0) = (_seq < 0) as _hidden
+                  from (%6$s) e
+                  where not coalesce(_ordered and _deletes and _seq < _back_seq and _at > _back_at, false)
+                  %7$s) e
+                where _lasts or _stored is not null or not coalesce(_hidden, false)
+                %7$s""".formatted(
+                        columns.keys(""),
+                        columns.select(Value::alias),
+                        sameAsBefore(Role.TRACKED),
+                        sameAsBefore(Role.OVERWRITTEN),
+                        dated ? "false" : "(" + FIRST_PRESENT + correction + ")",
+                        inOrder(events(records, stored, remembered)),
+                        window());
+    }
+
+    /** The versions that the line gives. {@code _stored} is the start of the row that a version is to be kept in. */
+    String versions(String line) {
+        String newest = "first_value(%%s) over (partition by %s order by _deletes, _at desc, _rank desc, _seq desc)"
+                .formatted(columns.keys(""));
+        return """
+                select %1$s, _at, _until, _origin as _stored, _first and _seq >= 0 as _first,
+                  case when _first and (_seq >= 0 or _stored = %2$s) then %2$s else _at end as _from%3$s
+                from (
+                  select e.*, lead(_at) over line as _until from (
+                    select e.*, min(_stored) over (partition by %1$s, _number) as _origin from (
+                      select e.*, sum(case when _opens then 1 else 0 end) over (line rows unbounded preceding) as _number
+                      from (
+                        select %1$s, _at, _rank, _seq, _deletes, _stored%4$s, %5$s as _first,
+                          coalesce(_deletes <> lag(_deletes) over line or (not _deletes and
+                            case when _seq < 0 and lag(_seq) over line < 0 then _stored is not null
+                              else not %6$s end), true) as _opens
+                        from %7$s e where not _replaced %8$s) e
+                      %8$s) e) e
+                  where _opens %8$s) e
+                where not _deletes""".formatted(
+                        columns.keys(""),
+                        clock.beginning(),
+                        columns.select(Value::alias),
+                        columns.select(value ->
+                                value.role() == Role.OVERWRITTEN ? newest.formatted(value.alias()) : value.alias()),
+                        dated ? "false" : FIRST_PRESENT,
+                        sameAsBefore(Role.TRACKED),
+                        line,
+                        window());
+    }
+
+    /**
+     * A record that is {@code _ordered} starts no earlier than what came before it. One that {@code _revives} shows
+     * that its key exists now, which voids an ordered delete before it that lies after its own start.
+     */
+    private String inOrder(String events) {
+        return """
+                select %1$s, _rank, _seq, _deletes, _ordered, _stored%2$s,
+                  case when _ordered and _seq >= 0 then max(_at) over (partition by %1$s order by _seq) else _at end as _at,
+                  max(case when _revives then _seq end) over (partition by %1$s) as _back_seq,
+                  max(case when _revives then _at end) over (partition by %1$s) as _back_at
+                from (%3$s) e""".formatted(columns.keys(""), columns.select(Value::alias), events);
+    }
+
+    /** A remembered time takes its values from the version that began last before it, if that had not ended. */
+    private String events(String records, String stored, String remembered) {
+        return """
+                select %1$s, _at, %3$d as _rank, _seq, _deletes, _ordered, _revives, %4$s as _stored%2$s from %5$s r
+                union all
+                select %1$s, _at, case when _stored < _at then 0 else 4 end, -1, false, false, false, _stored%2$s
+                from %6$s v
+                union all
+                select %1$s, _until, 2, -1, true, _stored = _last, false, %4$s%2$s
+                from (select v.*, max(_stored) over (partition by %1$s) as _last from %6$s v) v where _until is not null
+                union all
+                select %7$s, c._at, 3, -1, v._at is null, false, false, %4$s%8$s
+                from (
+                  select c.*, max(case when _if_present is null then _at end) over (partition by %1$s order by _at) as _began
+                  from (%9$s union all select %1$s, _at, null, null from %6$s v) c) c
+                left join %6$s v on %10$s and v._at = c._began and (v._until is null or c._at < v._until)
+                where case when v._at is null then c._if_absent else c._if_present end""".formatted(
+                        columns.keys(""),
+                        columns.select(Value::alias),
+                        replays ? 1 : 5,
+                        clock.none(),
+                        records,
+                        stored,
+                        columns.keys("c."),
+                        columns.select(this::remembered),
+                        remembered,
+                        columns.sameKey("v", "c"));
+    }
+
+    private String remembered(Value value) {
+        return value.role() == Role.START
+                ? clock.convert("c._at", clock.type(), value.column().type())
+                : "v." + value.alias();
+    }
+
+    private String sameAsBefore(Role role) {
+        return columns.sameAs("lag(%s) over line"::formatted, role);
+    }
+
+    private String window() {
+        return "window line as (partition by %s order by _at, _rank, _seq)".formatted(columns.keys(""));
+    }
+}

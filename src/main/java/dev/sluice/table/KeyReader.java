@@ -1,0 +1,62 @@
+package dev.sluice.table;
+
+import dev.sluice.record.Batch;
+import dev.sluice.record.Names;
+import dev.sluice.record.Row;
+import dev.sluice.record.Violation;
+import dev.sluice.table.TableFile.NewColumns;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Reads only some of a table file's fields, from records that are rejected for the others. It counts nothing. */
+public final class KeyReader implements Verdicts {
+    private final Validator validator;
+
+    public KeyReader(TableFile table, List<String> key, Instant now) {
+        List<String> wanted = key.stream().map(Names::fold).toList();
+        List<Field> fields = table.fields().stream()
+                .filter(field -> wanted.contains(Names.fold(field.name())))
+                .toList();
+        validator = new Validator(
+                new TableFile(
+                        table.name(),
+                        table.place(),
+                        table.key(),
+                        null,
+                        table.zone(),
+                        table.nulls(),
+                        NewColumns.IGNORE,
+                        fields,
+                        List.of(),
+                        List.of(),
+                        null,
+                        false,
+                        null,
+                        List.of()),
+                now,
+                List.of(),
+                this);
+    }
+
+    /** A batch with the row's key, or with no row if the key is invalid. */
+    public Batch read(Batch batch, Row row) {
+        return validator.validate(batch.with(List.of(new Row(row.values(), row.number()))));
+    }
+
+    @Override
+    public Runnable missing(String field) {
+        return () -> {};
+    }
+
+    @Override
+    public Consumer<String> replaced(String field, String rule, OnInvalid how) {
+        return sample -> {};
+    }
+
+    @Override
+    public void reject(Batch batch, Row row, List<Violation> violations) {}
+
+    @Override
+    public void warn(String message) {}
+}
