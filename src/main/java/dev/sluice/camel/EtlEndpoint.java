@@ -78,6 +78,10 @@ final class EtlEndpoint extends DefaultEndpoint {
     private RunSummary end(OpenDelivery delivery, Sink sink, Ticket ticket) {
         ticket.take(delivery.source());
         RunSummary summary = delivery.plan().run(project, sink, ticket.request());
+        while (summary.fault() == null && delivery.source().proceed()) {
+            ticket.tell(summary);
+            summary = delivery.plan().run(project, sink, ticket.request());
+        }
         ticket.end(delivery.source(), summary);
         Fault fault = summary.fault();
         if (fault != null) {

@@ -137,6 +137,11 @@ final class Ticket {
         entry.isTaken = true;
     }
 
+    /** Tells of a delivery that is done, while its source has more. */
+    void tell(RunSummary part) {
+        run.listener().delivered(part);
+    }
+
     synchronized void end(Source source, RunSummary summary) {
         Entry entry = entryOf(source);
         entry.summary = summary;

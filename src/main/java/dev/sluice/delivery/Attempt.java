@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,7 @@ final class Attempt implements Delivery, AutoCloseable {
     private final Map<String, LaneWork> lanes = new LinkedHashMap<>();
     private final Set<String> warnings = new CopyOnWriteArraySet<>();
     private final List<Consumer<Session>> beforeCommit = new ArrayList<>();
+    private final AtomicLong readAgain = new AtomicLong();
     private @Nullable String skipped;
     private long read;
 
@@ -118,6 +120,7 @@ final class Attempt implements Delivery, AutoCloseable {
             Origin nothing = Origin.withoutHeader(source().name(), Schema.EMPTY);
             laneOf(nothing).accept(Batch.asRead(nothing, List.of(), List.of()), 0);
         }
+        lanes().stream().findFirst().ifPresent(lane -> lane.ledger().readAgain(readAgain.get()));
     }
 
     private boolean splitsByTable() {
@@ -171,6 +174,16 @@ final class Attempt implements Delivery, AutoCloseable {
     @Override
     public Source source() {
         return run.source();
+    }
+
+    @Override
+    public List<Step> steps() {
+        return run.steps();
+    }
+
+    @Override
+    public void readAgain(long records) {
+        readAgain.addAndGet(records);
     }
 
     @Override

@@ -33,6 +33,8 @@ public interface Delivery {
 
     Source source();
 
+    List<Step> steps();
+
     Sink sink();
 
     /** The transaction. Only on the delivery's thread, which {@link Source#read} is not. */
@@ -68,6 +70,9 @@ public interface Delivery {
                 .flatMap(file -> file.checks().stream())
                 .anyMatch(check -> check.measure() == Check.Measure.SOURCE_DIFFERENCE);
     }
+
+    /** Counts records that the source read again and held back, as duplicates. Only from {@link Source#read}. */
+    void readAgain(long records);
 
     /** Ends the delivery as skipped. Only from {@link Source#open}. */
     void skip(String why);

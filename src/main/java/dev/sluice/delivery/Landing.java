@@ -9,6 +9,7 @@ import dev.sluice.record.Origin;
 import dev.sluice.record.Row;
 import dev.sluice.record.Schema;
 import dev.sluice.record.Type;
+import dev.sluice.record.Unreadable;
 import dev.sluice.record.Values;
 import dev.sluice.record.Violation;
 import dev.sluice.table.Cast;
@@ -151,7 +152,7 @@ final class Landing implements Stage {
             @Nullable Object[] values = new Object[from.length];
             for (int i = 0; i < from.length; i++) {
                 Object value = row.values()[from[i]];
-                Cast cast = casts[i];
+                Cast cast = value instanceof Unreadable ? Cast.to(Type.TEXT, lane.zone()) : casts[i];
                 values[i] =
                         value == null || cast == null ? value : textFile && "".equals(value) ? null : cast.apply(value);
                 if (value != null && values[i] instanceof Cast.Invalid invalid) {

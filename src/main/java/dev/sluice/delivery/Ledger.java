@@ -65,6 +65,11 @@ public final class Ledger {
         read += rows;
     }
 
+    void readAgain(long rows) {
+        read(rows);
+        left(Lane.READ, Outcome.DUPLICATE, rows);
+    }
+
     void left(String step, Outcome outcome, long rows) {
         Account account = account(step);
         switch (outcome) {

@@ -218,8 +218,8 @@ final class Run {
     }
 
     LocalDate businessDate() {
-        return Objects.requireNonNullElseGet(
+        return source.businessDate(Objects.requireNonNullElseGet(
                 request.date(),
-                () -> LocalDate.ofInstant(startedAt, project.zone()).minusDays(1));
+                () -> LocalDate.ofInstant(startedAt, project.zone()).minusDays(1)));
     }
 }

@@ -16,6 +16,11 @@ public interface Sink {
     /** When the same content, delivered again, is skipped. */
     Repeat repeat();
 
+    /** Whether it takes a delivery for all the rows there are, or all of a partition, and removes the others. */
+    default boolean removesAbsentRows() {
+        return false;
+    }
+
     /** Called for each lane, before its first batch. */
     Loading open(Lane lane);
 

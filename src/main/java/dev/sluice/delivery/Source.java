@@ -2,6 +2,7 @@ package dev.sluice.delivery;
 
 import dev.sluice.record.Batch;
 import java.io.IOException;
+import java.time.LocalDate;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -36,6 +37,19 @@ public interface Source {
 
     /** Whether it reads the rows of the business date, so that a run replaces what that date loaded before. */
     default boolean readsByDate() {
+        return false;
+    }
+
+    /** The business date of this delivery, in a run for the date given. */
+    default LocalDate businessDate(LocalDate ofRun) {
+        return ofRun;
+    }
+
+    /**
+     * Asked after each delivery that did not fail. A source that comes in parts moves to the next, if there is one, and
+     * is delivered again.
+     */
+    default boolean proceed() {
         return false;
     }
 }

@@ -1,7 +1,9 @@
 package dev.sluice.delivery;
 
+import dev.sluice.table.TableFile;
 import dev.sluice.table.TableFiles;
 import java.util.List;
+import java.util.Optional;
 
 /** A step of a route. It is shared by deliveries, so it holds no state: its {@link Stage} does. */
 public interface Step {
@@ -14,6 +16,11 @@ public interface Step {
     /** The source columns that the step cannot do without, by which a reader knows the header. */
     default List<String> sourceColumns(TableFiles tables) {
         return List.of();
+    }
+
+    /** The table file by which the step maps the records, if it does. */
+    default Optional<TableFile> tableFile(TableFiles tables) {
+        return Optional.empty();
     }
 
     /** Called for each lane, before its first batch. */

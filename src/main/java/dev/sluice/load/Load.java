@@ -125,6 +125,11 @@ public final class Load implements Sink {
     }
 
     @Override
+    public boolean removesAbsentRows() {
+        return kind == Kind.OVERWRITE || kind == Kind.SNAPSHOT;
+    }
+
+    @Override
     public Loading open(Lane lane) {
         SummaryFile summary = lane.delivery().tables().summaries().get(lane.expand(table));
         if (summary != null) {

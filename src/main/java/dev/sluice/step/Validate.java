@@ -17,6 +17,7 @@ import dev.sluice.table.TableFiles;
 import dev.sluice.table.Validator;
 import dev.sluice.table.Verdicts;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** {@code etl:validate:TABLE}: maps, cleans, casts and checks each record by the table file. */
@@ -47,6 +48,11 @@ public record Validate(String table) implements Step {
                 .flatMap(field -> field.sourceColumns().stream())
                 .distinct()
                 .toList();
+    }
+
+    @Override
+    public Optional<TableFile> tableFile(TableFiles tables) {
+        return tables.find(table);
     }
 
     @Override

@@ -49,8 +49,11 @@ public final class Field {
 
     /** The source columns that a header must have for this field. */
     public List<String> sourceColumns() {
-        return from.mayBeAbsent()
-                ? List.of()
-                : from.parts().stream().map(From.Part::column).toList();
+        return from.mayBeAbsent() ? List.of() : columnsRead();
+    }
+
+    /** The source columns that the field reads where they are there. */
+    public List<String> columnsRead() {
+        return from.parts().stream().map(From.Part::column).toList();
     }
 }

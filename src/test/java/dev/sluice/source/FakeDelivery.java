@@ -8,6 +8,7 @@ import dev.sluice.delivery.Progress;
 import dev.sluice.delivery.RunRequest;
 import dev.sluice.delivery.Sink;
 import dev.sluice.delivery.Source;
+import dev.sluice.delivery.Step;
 import dev.sluice.format.Reading;
 import dev.sluice.option.Options;
 import dev.sluice.project.Project;
@@ -46,6 +47,16 @@ final class FakeDelivery implements Delivery {
             });
         }
         return rows;
+    }
+
+    @Override
+    public List<Step> steps() {
+        return List.of();
+    }
+
+    @Override
+    public void readAgain(long records) {
+        throw new UnsupportedOperationException();
     }
 
     @Override
