@@ -48,7 +48,9 @@ final class RunReport implements RunListener {
         } else if (!isJson) {
             terminal.say(line);
         }
-        summary.warnings().forEach(warning -> notice(summary.source() + ": " + warning));
+        summary.warnings()
+                .forEach(warning ->
+                        notice(warning.startsWith(summary.source()) ? warning : summary.source() + ": " + warning));
     }
 
     @Override

@@ -142,6 +142,8 @@ final class Run {
                         .flatMap(lane -> lane.asides().stream())
                         .toList()
                 : List.of();
+        // A delivery that was told to stop still says so in the log.
+        boolean interrupted = Thread.interrupted();
         try (Session session = project.warehouse().open()) {
             session.lock(asides.isEmpty() ? List.of() : attempt.locks());
             asides.forEach(aside -> aside.prepare(session));
@@ -154,6 +156,10 @@ final class Run {
             return fault instanceof DeliveryFault
                     ? summary(attempt, new Outage(String.valueOf(e.getMessage()), e))
                     : summary;
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
         }
     }
 

@@ -12,21 +12,20 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The rows below the header of a file or a sheet: passes on those that are data. */
 final class TableRows {
-    private static final Pattern TOTAL =
-            Pattern.compile("(?iu)((grand |sub-?)?totals?|sum|summe|gesamt|итого|合计|总计|合計)\\s*[:：]?");
-
     private final Input input;
     private final Header header;
     private final @Nullable String sheet;
     private final Set<String> headerNames;
     private final int skipLast;
+    private final boolean looksForTotal;
     private final Deque<Runnable> heldBack = new ArrayDeque<>();
-    private @Nullable Row lastRow;
+    private final TotalRow totalRow = new TotalRow();
+    private @Nullable Runnable asData;
+    private @Nullable Broken asTotal;
 
     /** @param sheet the sheet's name, where positions must tell it */
     TableRows(Input input, Header header, @Nullable String sheet) {
@@ -35,6 +34,7 @@ final class TableRows {
         this.sheet = sheet;
         this.headerNames = new HashSet<>(header.written());
         this.skipLast = input.options().get(ReadOptions.SKIP_LAST);
+        this.looksForTotal = !input.options().has(ReadOptions.SKIP_LAST);
     }
 
     void begin(Head head, Type type, Origin.DecimalMark mark) {
@@ -59,9 +59,16 @@ final class TableRows {
             reject(number, text.get(), "fields", "the row has a value in a column that the header does not name");
         } else if (!repeatsHeader(values, number)) {
             Row row = new Row(values, number, sheet);
-            if (skipLast == 0) {
+            moreFollows();
+            if (looksForTotal && totalRow.fits(values)) {
+                asData = () -> input.out().add(row, size);
+                asTotal = new Broken(
+                        position(number),
+                        text.get(),
+                        "total",
+                        "the last row looks like a total; set skipLast=1 to pass over it, or skipLast=0 to load it");
+            } else if (skipLast == 0) {
                 input.out().add(row, size);
-                lastRow = row;
             } else {
                 holdBack(() -> input.out().add(row, size));
             }
@@ -73,9 +80,17 @@ final class TableRows {
     }
 
     void finish() {
-        if (lastRow != null && TOTAL.matcher(Header.name(lastRow.asRead()[0])).matches()) {
-            input.warn("the last row, %s, looks like a total; if it is not data, set skipLast=1"
-                    .formatted(lastRow.position()));
+        if (asTotal != null) {
+            input.out().add(asTotal);
+        }
+    }
+
+    /** Only the last row can be the total. */
+    private void moreFollows() {
+        if (asData != null) {
+            asData.run();
+            asData = null;
+            asTotal = null;
         }
     }
 

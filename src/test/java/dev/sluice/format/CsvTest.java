@@ -143,11 +143,14 @@ class CsvTest {
     }
 
     @Test
-    void aLastRowOfTotalsIsReported() {
-        assertThat(csv("shop,qty\nNorth,1\nTotal,1\n").warnings())
-                .singleElement()
-                .asString()
-                .contains("skipLast=1");
+    void aLastRowOfTotalsIsRejectedUnlessItLooksLikeData() {
+        Read totalled = csv("shop,qty,note\nNorth,1,x\nTotal,1,\n");
+        assertThat(totalled.positions()).containsExactly("2");
+        assertThat(totalled.rejects()).singleElement().asString().contains("Total,1,");
+        assertThat(csv("shop,qty,note\nNorth,1,x\nTotal,1,y\n").positions()).containsExactly("2", "3");
+        assertThat(csv("sex,year\nTotal,1\nMale,2\nTotal,2\n").positions()).containsExactly("2", "3", "4");
+        assertThat(Read.of("a.csv?skipLast=0", "shop,qty\nTotal,1\n").positions())
+                .containsExactly("2");
     }
 
     @Test

@@ -1,0 +1,35 @@
+package dev.sluice.format;
+
+import java.util.Arrays;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Knows a row of totals, which would count every amount twice: a word such as "Total", and then only numbers. */
+final class TotalRow {
+    private static final int LONGEST_LABEL = 16;
+    private static final Pattern LABEL =
+            Pattern.compile("(?iu)((grand )?totals?|sum|summe|gesamt|итого|合计|总计|合計)\\s*[:：]?");
+    private static final Pattern NUMBER = Pattern.compile("[-+(\\p{Sc}\\s]*[\\d.,'\\h]*[)%\\p{Sc}\\s]*");
+
+    private boolean labelIsAValue;
+
+    /** Ask for each row. Once the word has stood in one, it is taken for one of the column's values. */
+    boolean fits(@Nullable Object[] values) {
+        if (labelIsAValue || values.length < 2 || !(values[0] instanceof String first) || !isLabel(first)) {
+            return false;
+        }
+        labelIsAValue = true;
+        return Arrays.stream(values)
+                .skip(1)
+                .allMatch(value -> value == null
+                        || value instanceof Number
+                        || (value instanceof String text && NUMBER.matcher(text).matches()));
+    }
+
+    private static boolean isLabel(String text) {
+        return !text.isEmpty()
+                && text.length() <= LONGEST_LABEL
+                && !Character.isDigit(text.charAt(text.length() - 1))
+                && LABEL.matcher(text.strip()).matches();
+    }
+}
