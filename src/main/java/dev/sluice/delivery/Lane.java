@@ -212,10 +212,14 @@ public final class Lane {
     }
 
     void reject(String source, Broken broken) {
-        ledger.left(READ, Outcome.REJECTED, 1);
+        Outcome outcome = broken.isFiltered() ? Outcome.FILTERED : Outcome.REJECTED;
+        ledger.left(READ, outcome, 1);
+        if (broken.isFiltered() && !keepsFiltered()) {
+            return;
+        }
         rejectWatch().ifPresent(RejectWatch::broken);
         Violation violation = new Violation(null, broken.rule(), broken.message());
-        keep(new Original(source, broken.position(), broken.text(), null), Outcome.REJECTED, READ, List.of(violation));
+        keep(new Original(source, broken.position(), broken.text(), null), outcome, READ, List.of(violation));
     }
 
     void keep(Original original, Outcome outcome, String step, List<Violation> violations) {

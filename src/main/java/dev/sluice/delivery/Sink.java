@@ -1,5 +1,7 @@
 package dev.sluice.delivery;
 
+import java.util.List;
+
 /** The step that ends a delivery. */
 public interface Sink {
     /** The target table, maybe with {@code {table}} in it. */
@@ -11,6 +13,16 @@ public interface Sink {
     /** Whether a delivery takes the place of what the table held, which a part of a stream must not. */
     default boolean replacesTable() {
         return false;
+    }
+
+    /** Whether a record takes the place of the row with its key, so that a delete removes a row. */
+    default boolean mergesByKey() {
+        return false;
+    }
+
+    /** The key that the step itself names; maybe none. */
+    default List<String> statedKey() {
+        return List.of();
     }
 
     /** When the same content, delivered again, is skipped. */

@@ -1,16 +1,21 @@
 package dev.sluice.format;
 
+import dev.sluice.fault.Mistake;
+import dev.sluice.option.Option;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
 
 /** The formats, each with the endings of its files' names and its reader. */
-enum Format {
+public enum Format {
     CSV("csv txt dat psv"),
     TSV("tsv tab"),
     XLS("xls"),
     XLSX("xlsx xlsm"),
     JSON("json"),
+    AVRO("avro"),
+    DEBEZIUM("debezium"),
+    CANAL("canal"),
     JSONL("jsonl ndjson");
 
     private final String endings;
@@ -24,6 +29,8 @@ enum Format {
             case CSV -> new CsvReader(',');
             case TSV -> new CsvReader('\t');
             case XLS, XLSX -> new WorkbookReader();
+            case AVRO, DEBEZIUM, CANAL ->
+                throw new Mistake("%s: the format %s is read from Kafka only".formatted(source, Option.word(this)));
             case JSON -> new JsonReader(new GrowingRows(source));
             case JSONL -> new JsonLinesReader(new GrowingRows(source));
         };

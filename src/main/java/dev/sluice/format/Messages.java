@@ -46,9 +46,14 @@ public final class Messages {
             case JSON, JSONL -> new JsonMessages(records, format == Format.JSONL, this);
             case CSV, TSV -> new CsvMessages(options, delimiter, this);
             default ->
-                throw new Mistake(
-                        "format=%s is for files; messages are json, jsonl, csv or tsv".formatted(Option.word(format)));
+                throw new Mistake("format=%s cannot be read from these messages; they may be json, jsonl, csv or tsv"
+                        .formatted(Option.word(format)));
         };
+    }
+
+    /** For a source that splits its messages into records itself. */
+    public static Messages ofRecords(Origin origin, Consumer<Batch> out) {
+        return new Reading(Options.of(Reading.OPTIONS, Map.of())).messages(origin, out);
     }
 
     /** Adds the records of a message in the reading's charset. */
@@ -74,6 +79,11 @@ public final class Messages {
 
     public void reject(Envelope envelope, String text, String rule, String message) {
         rows.reject(new Broken(envelope.position(), text, rule, message), batcher);
+    }
+
+    /** Counts a message that is left out on purpose. */
+    public void filter(Envelope envelope, String text, String why) {
+        rows.reject(new Broken(envelope.position(), text, "filter", why, true), batcher);
     }
 
     public void flush() {

@@ -43,8 +43,19 @@ final class ReadOptions {
             "a JSON pointer such as /data",
             JsonPointer::compile);
 
-    static final List<Option<?>> ALL =
-            List.of(FORMAT, CHARSET, DELIMITER, QUOTE, HEADER, COLUMNS, SKIP_LAST, SHEET, RECORDS);
+    static final List<Option<?>> ALL = List.of(
+            FORMAT,
+            CHARSET,
+            DELIMITER,
+            QUOTE,
+            HEADER,
+            COLUMNS,
+            SKIP_LAST,
+            SHEET,
+            RECORDS,
+            MessageOptions.SCHEMA,
+            MessageOptions.FRAMING,
+            MessageOptions.METADATA);
 
     private ReadOptions() {}
 

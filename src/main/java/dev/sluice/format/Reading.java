@@ -35,6 +35,15 @@ public final class Reading {
         this.isOfMessages = isOfMessages;
     }
 
+    public Options options() {
+        return options;
+    }
+
+    /** The format, if the route states one. */
+    public Optional<Format> format() {
+        return options.find(ReadOptions.FORMAT);
+    }
+
     /** For payloads whose name need not tell a format: they are JSON if they start like it, else CSV. */
     public Reading ofMessages() {
         return new Reading(options, charset, true);

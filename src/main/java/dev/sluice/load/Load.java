@@ -116,6 +116,16 @@ public final class Load implements Sink {
     }
 
     @Override
+    public boolean mergesByKey() {
+        return kind != Kind.APPEND && !replacesTable();
+    }
+
+    @Override
+    public List<String> statedKey() {
+        return options.find(KEY).orElse(List.of());
+    }
+
+    @Override
     public Repeat repeat() {
         return switch (kind) {
             case APPEND -> Repeat.SEEN_BEFORE;

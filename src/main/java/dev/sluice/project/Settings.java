@@ -76,7 +76,7 @@ public final class Settings {
         }
     }
 
-    Iterable<String> keys() {
+    public Iterable<String> keys() {
         return config.getPropertyNames();
     }
 

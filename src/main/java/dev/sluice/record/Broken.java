@@ -1,4 +1,12 @@
 package dev.sluice.record;
 
-/** A record that could not be split into values, such as a line with too few fields. It is always a reject. */
-public record Broken(String position, String text, String rule, String message) {}
+/**
+ * A record that was not split into values: a reject, such as a line with too few fields.
+ *
+ * @param isFiltered whether the source leaves it out on purpose, so that it counts as filtered instead
+ */
+public record Broken(String position, String text, String rule, String message, boolean isFiltered) {
+    public Broken(String position, String text, String rule, String message) {
+        this(position, text, rule, message, false);
+    }
+}
