@@ -24,6 +24,10 @@ record Archive(Path folder) {
         return name.equals(DONE) || name.equals(FAILED);
     }
 
+    Path doneFolder() {
+        return folder.resolve(DONE);
+    }
+
     void done(Drop drop) {
         move(drop, DONE, null);
     }

@@ -42,6 +42,11 @@ final class EtlComponent extends DefaultComponent {
         };
     }
 
+    /** Returns once the endpoint has taken the message. */
+    void send(String uri, Map<String, Object> headers, String body) {
+        template.sendBodyAndHeaders(uri, body, headers);
+    }
+
     @Override
     public boolean useRawUri() {
         return true;

@@ -1,5 +1,6 @@
 package dev.sluice.camel;
 
+import dev.sluice.delivery.Pipeline;
 import dev.sluice.delivery.Sink;
 import dev.sluice.delivery.Step;
 import dev.sluice.fault.Mistake;
@@ -17,6 +18,7 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
  * @param delivers whether some path through it begins a delivery
  * @param steps the steps on all its paths
  * @param sinks the steps that end its deliveries
+ * @param pipelines its paths from a source to a sink, each once
  * @param addresses the endpoints that it sends to, other than steps
  * @param computesEndpoints whether it may send to others as well
  */
@@ -26,6 +28,7 @@ record EtlRoute(
         boolean delivers,
         List<Step> steps,
         List<Sink> sinks,
+        List<Pipeline> pipelines,
         Set<Address> addresses,
         boolean computesEndpoints,
         List<Mistake> mistakes) {

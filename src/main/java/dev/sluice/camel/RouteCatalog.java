@@ -44,7 +44,16 @@ final class RouteCatalog {
                 Address from = new Address("", place);
                 routes.put(
                         route.getRouteId(),
-                        new EtlRoute(route, from, false, List.of(), List.of(), Set.of(), false, List.of(mistake)));
+                        new EtlRoute(
+                                route,
+                                from,
+                                false,
+                                List.of(),
+                                List.of(),
+                                List.of(),
+                                Set.of(),
+                                false,
+                                List.of(mistake)));
             }
         }
         starts.forEach((route, from) -> add(new RouteWalk(etl, consumers).walk(route, from, false)));

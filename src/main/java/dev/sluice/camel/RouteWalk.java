@@ -1,6 +1,7 @@
 package dev.sluice.camel;
 
 import dev.sluice.delivery.Outline;
+import dev.sluice.delivery.Pipeline;
 import dev.sluice.delivery.Sink;
 import dev.sluice.delivery.Step;
 import dev.sluice.fault.Mistake;
@@ -8,12 +9,14 @@ import dev.sluice.option.Suggestion;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.camel.model.CatchDefinition;
 import org.apache.camel.model.ChoiceDefinition;
 import org.apache.camel.model.LoadBalanceDefinition;
@@ -49,6 +52,8 @@ final class RouteWalk {
     private final Set<Address> addresses = new LinkedHashSet<>();
     private final List<Step> steps = new ArrayList<>();
     private final List<Sink> sinks = new ArrayList<>();
+    private final IdentityHashMap<Step, EtlUri> written = new IdentityHashMap<>();
+    private final Map<List<EtlUri>, Pipeline> pipelines = new LinkedHashMap<>();
     private int deliveries;
     private boolean computesEndpoints;
 
@@ -68,6 +73,7 @@ final class RouteWalk {
                 deliveries > 0,
                 steps,
                 sinks,
+                List.copyOf(pipelines.values()),
                 addresses,
                 computesEndpoints,
                 List.copyOf(mistakes.values()));
@@ -168,8 +174,10 @@ final class RouteWalk {
                     .forEach(this::reach);
             if (action instanceof Action.Add add) {
                 steps.add(add.step());
+                written.put(add.step(), uri);
             } else if (action instanceof Action.End end) {
                 sinks.add(end.sink());
+                end.sink().endpoints().values().forEach(to -> reach(new Address(to, address.place())));
             }
             deliveries += action instanceof Action.Begin ? 1 : 0;
             Set<Flow> after = new LinkedHashSet<>();
@@ -213,7 +221,11 @@ final class RouteWalk {
             outline(longer);
             return longer;
         }
-        ((Action.End) action).sink().check(outline(open));
+        Sink sink = ((Action.End) action).sink();
+        sink.check(outline(open));
+        List<Step> path = open.steps().stream().map(Flow.Placed::step).toList();
+        pipelines.putIfAbsent(
+                Stream.concat(path.stream().map(written::get), Stream.of(uri)).toList(), new Pipeline(path, sink));
         return new Flow.Idle(true);
     }
 

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -38,6 +39,7 @@ public final class Routes implements AutoCloseable {
     private final Project project;
     private final RouteCatalog catalog;
     private final RouteConnections connections;
+    private final Chores chores;
     private final List<String> started = new ArrayList<>();
 
     /** Reads the route files. Nothing starts yet. */
@@ -51,6 +53,7 @@ public final class Routes implements AutoCloseable {
         install(EtlUri.SCHEME, etl);
         SafeEndpoint.COMPONENTS.forEach((scheme, component) -> install(scheme, component.apply(this)));
         catalog = new RouteCatalog(etl);
+        chores = new Chores(etl, catalog);
         connections = new RouteConnections(project.connections());
     }
 
@@ -91,6 +94,7 @@ public final class Routes implements AutoCloseable {
     public void serve() {
         check();
         start(catalog.all().stream().filter(this::startsByItself).toList());
+        chores.serve(on());
     }
 
     /** Starts what {@link #run} needs for one route. The route's own consumer does not start. */
@@ -139,6 +143,16 @@ public final class Routes implements AutoCloseable {
                     "a route from %s: has no end to run to; use \"sluice serve\", or give it a file with --file"
                             .formatted(route.from().scheme()));
         }
+        chores.finish(route, run);
+    }
+
+    public Courier courier() {
+        return chores.courier();
+    }
+
+    /** Applies the project's retention, and tells how much each table or folder lost. */
+    public Map<String, Long> prune(boolean dryRun) {
+        return chores.prune(dryRun);
     }
 
     /** Stops the routes, those that feed others first. A delivery in flight gets some time, and is then rolled back. */
@@ -146,6 +160,7 @@ public final class Routes implements AutoCloseable {
     public void close() {
         boolean wasInterrupted = Thread.interrupted();
         try {
+            chores.close();
             if (!started.isEmpty()) {
                 context.getRouteController().stopAllRoutes();
             }
@@ -160,6 +175,10 @@ public final class Routes implements AutoCloseable {
 
     Project project() {
         return project;
+    }
+
+    Chores chores() {
+        return chores;
     }
 
     EtlRoute route(String id) {
@@ -197,6 +216,7 @@ public final class Routes implements AutoCloseable {
                 if (own.isEmpty()) {
 
                     supplyRepositories(route);
+                    chores.register(route);
                     ((ModelCamelContext) context).addRouteDefinition(route.definition());
                 }
             } catch (Exception e) {

@@ -4,6 +4,8 @@ import dev.sluice.delivery.Step;
 import dev.sluice.fault.Mistake;
 import dev.sluice.format.Reading;
 import dev.sluice.load.Load;
+import dev.sluice.load.Send;
+import dev.sluice.load.export.Export;
 import dev.sluice.option.Option;
 import dev.sluice.option.Options;
 import dev.sluice.option.Suggestion;
@@ -42,7 +44,17 @@ record StepKind(String name, String argument, List<Option<?>> options, Factory f
                     (none, options, etl) -> add(new Each(etl.caller(options.get(Each.URI))))),
             new StepKind("aggregate", TABLE, List.of(), (table, options, etl) -> add(new Aggregate(table))),
             new StepKind(
-                    "load", TABLE, Load.OPTIONS, (table, options, etl) -> new Action.End(new Load(table, options))));
+                    "load",
+                    TABLE,
+                    Load.ROUTE_OPTIONS,
+                    (table, options, etl) -> new Action.End(new Load(table, options))),
+            new StepKind(
+                    "export",
+                    "FOLDER",
+                    Export.OPTIONS,
+                    (folder, options, etl) -> new Action.End(new Export(folder, options))),
+            new StepKind(
+                    "send", "NAME", Send.OPTIONS, (name, options, etl) -> new Action.End(new Send(name, options))));
 
     static Action actionOf(EtlUri uri, EtlComponent component) {
         StepKind kind = ALL.stream()

@@ -2,7 +2,6 @@ package dev.sluice.cli;
 
 import dev.sluice.delivery.Progress;
 import dev.sluice.delivery.RunRequest;
-import dev.sluice.fault.Fault;
 import dev.sluice.fault.Mistake;
 import dev.sluice.project.Project;
 import java.nio.file.Path;
@@ -54,12 +53,6 @@ abstract class DeliveryCommand extends ProjectCommand {
 
     /** Does the work, prints its outcome, and returns the exit code. */
     int report(Invocation invocation, Project project, Consumer<RunReport> work) {
-        RunReport report = new RunReport(invocation.terminal(), project, output == Output.JSON, dryRun);
-        try {
-            work.accept(report);
-        } catch (Fault fault) {
-            report.failed(fault);
-        }
-        return report.finish();
+        return new RunReport(invocation.terminal(), project, output == Output.JSON, dryRun).of(work);
     }
 }

@@ -2,20 +2,17 @@ package dev.sluice.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.delivery.Outline;
-import dev.sluice.delivery.Plan;
-import dev.sluice.delivery.Step;
-import dev.sluice.fault.Mistake;
+import dev.sluice.delivery.Pipeline;
+import dev.sluice.delivery.Source;
 import dev.sluice.format.Reading;
 import dev.sluice.load.Load;
+import dev.sluice.load.Routeless;
 import dev.sluice.option.Option;
 import dev.sluice.option.Options;
 import dev.sluice.project.Project;
 import dev.sluice.record.Names;
 import dev.sluice.source.FilePayload;
 import dev.sluice.source.FileSource;
-import dev.sluice.step.Validate;
-import dev.sluice.table.TableFiles;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -61,25 +58,14 @@ final class LoadCommand extends DeliveryCommand {
     int execute(Invocation invocation, Project project) {
         Path input = invocation.existingFile(file);
         String target = table != null ? table : tableNamedAfter(input);
-        TableFiles tables = project.tables();
-        if (!tables.mistakes().isEmpty()) {
-            throw Mistake.all(tables.mistakes());
-        }
-        Plan plan = new Plan(new FileSource(new FilePayload(input), new Reading(given(Reading.OPTIONS))));
-        Outline outline = new Outline(tables);
-        if (tables.find(target).isPresent()) {
-            Step validate = new Validate(target);
-            outline.add(validate);
-            plan.add(validate);
-        }
-        Load load = new Load(target, given(Load.OPTIONS));
-        load.check(outline);
+        Pipeline pipeline = Routeless.pipeline(project.tables(), target, given(Load.OPTIONS));
+        Source source = new FileSource(new FilePayload(input), new Reading(given(Reading.OPTIONS)));
         return new WarehouseDoor(invocation, project)
                 .enter(() -> report(
                         invocation,
                         project,
-                        report -> report.delivered(
-                                plan.run(project, load, request("load:" + target, date, report.progress())))));
+                        report -> report.delivered(pipeline.run(
+                                project, source, request(Routeless.routeOf(target), date, report.progress())))));
     }
 
     private static String tableNamedAfter(Path file) {

@@ -10,6 +10,7 @@ import dev.sluice.option.Option;
 import dev.sluice.project.Project;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.apache.commons.lang3.StringUtils;
 
 /** Tells the user of each delivery as it ends, and of the whole at the end. */
@@ -28,6 +29,16 @@ final class RunReport implements RunListener {
         this.isJson = isJson;
         this.totals = new RunTotals(isDryRun);
         this.progress = new ProgressLine(terminal);
+    }
+
+    /** Does the work, prints its outcome, and returns the exit code. */
+    int of(Consumer<RunReport> work) {
+        try {
+            work.accept(this);
+        } catch (Fault fault) {
+            failed(fault);
+        }
+        return finish();
     }
 
     Progress progress() {

@@ -52,6 +52,11 @@ import picocli.CommandLine.TypeConversionException;
             RunsCommand.class,
             BadCommand.class,
             BadListCommand.class,
+            BadChoice.class,
+            BadExportCommand.class,
+            BadReplayCommand.class,
+            RoutesCommand.class,
+            PruneCommand.class,
         })
 public final class Sluice {
     @CommandLine.Option(
@@ -122,6 +127,7 @@ public final class Sluice {
         commands.put("sql", SqlCommand::new);
         commands.put("runs", RunsCommand::new);
         commands.put("bad", BadCommand::new);
+        commands.put("prune", PruneCommand::new);
         // Reading a command's annotations takes time, so only the one that is named is read.
         if (!arguments.isEmpty() && commands.containsKey(arguments.get(0))) {
             commands.keySet().retainAll(Set.of(arguments.get(0)));

@@ -3,21 +3,25 @@ package dev.sluice.delivery;
 import dev.sluice.fault.Mistake;
 import dev.sluice.warehouse.Results;
 import dev.sluice.warehouse.Session;
+import dev.sluice.warehouse.Syntax;
 import dev.sluice.warehouse.Table;
 import dev.sluice.warehouse.Warehouse;
-import java.util.ArrayList;
 import java.util.List;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the rejects of one table. */
+/** Reads the rejects of one table, or the records that were filtered on their way to it. */
 public final class BadTable {
+    /** True for a reject that still waits: it was not replayed, and no later load took the place of its delivery. */
+    public static final String OPEN = "replayed_at is null and replaced_by is null";
+
     private final Warehouse warehouse;
-    private final String table;
+    private final String name;
 
     /**
      * Which rejects are wanted; null stands for any.
      *
-     * @param replayed whether those that were replayed are wanted too
+     * @param replayed whether those that were replayed or replaced are wanted too
      * @param limit how many at most, the newest first
      */
     public record Filter(
@@ -25,35 +29,74 @@ public final class BadTable {
             @Nullable String field,
             @Nullable String rule,
             boolean replayed,
-            long limit) {}
+            long limit) {
+        /** Every reject that still waits. */
+        public static final Filter ALL_OPEN = new Filter(null, null, null, false, Long.MAX_VALUE);
 
-    public BadTable(Warehouse warehouse, String table) {
-        this.warehouse = warehouse;
-        this.table = table;
-    }
+        /** As a condition on a bad table. */
+        public String condition(Syntax sql) {
+            return (replayed ? "true" : OPEN)
+                    + equal(sql, "run_id", run)
+                    + equal(sql, "field", field)
+                    + equal(sql, "rule", rule);
+        }
 
-    public void list(Filter filter, Results results) {
-        List<String> conditions = new ArrayList<>(List.of(filter.replayed() ? "true" : "replayed_at is null"));
-        List<Object> values = new ArrayList<>();
-        require("run_id", filter.run(), conditions, values);
-        require("field", filter.field(), conditions, values);
-        require("rule", filter.rule(), conditions, values);
-        try (Session session = warehouse.openAsItIs()) {
-            Table bad = session.tables()
-                    .find(table + "_bad")
-                    .orElseThrow(() -> new Mistake(
-                            "there is no table %s_bad, so nothing was loaded into %1$s yet".formatted(table)));
-            session.query("""
-                    select id, run_id, source, position, step, field, rule, message, record, rejected_at, replayed_at
-                    from %s where %s order by id desc limit %d
-                    """.formatted(bad.sql(), String.join(" and ", conditions), filter.limit()), values, results);
+        private static String equal(Syntax sql, String column, @Nullable Object value) {
+            return value == null ? "" : " and %s = %s".formatted(column, sql.literal(value));
         }
     }
 
-    private static void require(String column, @Nullable Object value, List<String> conditions, List<Object> values) {
-        if (value != null) {
-            conditions.add(column + " = ?");
-            values.add(value);
+    public BadTable(Warehouse warehouse, String table) {
+        this(warehouse, table, "_bad");
+    }
+
+    private BadTable(Warehouse warehouse, String table, String ending) {
+        this.warehouse = warehouse;
+        this.name = table + ending;
+    }
+
+    public static BadTable ofFiltered(Warehouse warehouse, String table) {
+        return new BadTable(warehouse, table, "_filtered");
+    }
+
+    /** The bad and filtered tables that have ever had a row. */
+    public static List<Table> all(Session session) {
+        return session
+                .rows("select owner from etl_state where name = ? and owner like 'table:%' order by 1", Rejects.LAST_ID)
+                .stream()
+                .flatMap(row -> session.tables().find(StringUtils.substringAfter(row.text(0), ':')).stream())
+                .toList();
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public Warehouse warehouse() {
+        return warehouse;
+    }
+
+    public Table table(Session session) {
+        return session.tables()
+                .find(name)
+                .orElseThrow(() -> new Mistake("there is no table %s, so %s"
+                        .formatted(
+                                name,
+                                name.endsWith("_bad")
+                                        ? "nothing was loaded into %s yet"
+                                                .formatted(StringUtils.substringBeforeLast(name, "_"))
+                                        : "no filtered records were kept; set keepFiltered: true in the table file")));
+    }
+
+    public void list(Filter filter, Results results) {
+        try (Session session = warehouse.openAsItIs()) {
+            session.query(
+                    """
+                    select id, run_id, source, position, step, field, rule, message, record, rejected_at, replayed_at
+                    from %s where %s order by id desc limit %d
+                    """.formatted(table(session).sql(), filter.condition(session.syntax()), filter.limit()),
+                    List.of(),
+                    results);
         }
     }
 }

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +42,7 @@ public final class Lane {
     private final List<List<String>> keys = new ArrayList<>();
     private final Map<Set<String>, String> versions = new HashMap<>();
     private final Set<String> valueless = new HashSet<>();
+    private final List<Consumer<Staging>> winnersWork = new ArrayList<>();
     private @Nullable TableFile tableFile;
     private @Nullable Loading loading;
     private @Nullable RejectWatch watch;
@@ -53,8 +55,8 @@ public final class Lane {
         this.origin = origin;
         this.table = expand(delivery.sink().table()) + (delivery.request().sample() > 0 ? "_debug" : "");
         this.ledger = new Ledger(table);
-        this.rejects = new Rejects(table + "_bad");
-        this.filtered = new Rejects(table + "_filtered");
+        this.rejects = new Rejects(table + "_bad", delivery, true);
+        this.filtered = new Rejects(table + "_filtered", delivery, false);
         this.staging = new StagingTable(delivery.session(), delivery.project().zone());
     }
 
@@ -178,6 +180,16 @@ public final class Lane {
         keys.add(key);
     }
 
+    /** Before the first row is staged: hands over the rows that are to be loaded, just before the merge. */
+    public void onWinners(Consumer<Staging> work) {
+        staged = true;
+        winnersWork.add(work);
+    }
+
+    void announceWinners(Staging winners) {
+        winnersWork.forEach(work -> work.accept(winners));
+    }
+
     public boolean isStaged() {
         return staged || delivery.isCareful() || delivery.request().isTrial();
     }
@@ -207,11 +219,16 @@ public final class Lane {
         return valueless.contains(column);
     }
 
+    /** Says which decimal mark the source's numbers showed, which a reject alone may not. */
+    public void showedMark(Origin.DecimalMark mark) {
+        asides().forEach(aside -> aside.showedMark(mark));
+    }
+
     void markValueless(Collection<String> columns) {
         valueless.addAll(columns);
     }
 
-    void reject(String source, Broken broken) {
+    void reject(Origin from, Broken broken) {
         Outcome outcome = broken.isFiltered() ? Outcome.FILTERED : Outcome.REJECTED;
         ledger.left(READ, outcome, 1);
         if (broken.isFiltered() && !keepsFiltered()) {
@@ -219,7 +236,7 @@ public final class Lane {
         }
         rejectWatch().ifPresent(RejectWatch::broken);
         Violation violation = new Violation(null, broken.rule(), broken.message());
-        keep(new Original(source, broken.position(), broken.text(), null), outcome, READ, List.of(violation));
+        keep(new Original(from, broken.position(), broken.text(), null, null), outcome, READ, List.of(violation));
     }
 
     void keep(Original original, Outcome outcome, String step, List<Violation> violations) {

@@ -42,7 +42,7 @@ final class LaneWork implements AutoCloseable {
     void accept(Batch batch, long waited) {
         since = System.nanoTime() - waited;
         lane.ledger().read(batch.rows().size() + (long) batch.broken().size());
-        batch.broken().forEach(broken -> lane.reject(batch.origin().source(), broken));
+        batch.broken().forEach(broken -> lane.reject(batch.origin(), broken));
         from(0).accept(batch);
     }
 
@@ -108,6 +108,7 @@ final class LaneWork implements AutoCloseable {
         since = System.nanoTime();
         if (staging().count() > 0) {
             stages.forEach(next -> as(next.name(), () -> next.stage().remember(staging())));
+            lane.announceWinners(staging());
         }
         as(Lane.LOAD, () -> loading.merge(staging()));
     }

@@ -10,36 +10,47 @@ import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A record as it was read.
  *
  * @param record a JSON object of its columns; for a record that could not be split into columns, its text
+ * @param kinds its values' {@link ValueKind}s; null for a record that could not be split
  */
 record Original(
-        String source,
+        Origin origin,
         String position,
         String record,
+        @Nullable String kinds,
         @Nullable Change change) {
 
     static Original of(Origin origin, Row row) {
-        return of(origin, row.position(), row.asRead(), row.change());
+        return of(origin, row.position(), row.asRead(), ValueKind.letters(row.asRead()), row.change());
     }
 
-    static Original of(Origin origin, String position, @Nullable Object[] values, @Nullable Change change) {
-        StringWriter text = new StringWriter();
-        try (JsonGenerator json = Spool.JSON.createGenerator(text)) {
-            json.writeStartObject();
+    static Original of(
+            Origin origin, String position, @Nullable Object[] values, String kinds, @Nullable Change change) {
+        String record = object(json -> {
             for (int i = 0; i < values.length; i++) {
                 json.writeFieldName(origin.schema().get(i).name());
                 write(json, values[i]);
             }
+        });
+        return new Original(origin, position, record, kinds, change);
+    }
+
+    static String object(IOConsumer<JsonGenerator> members) {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator json = Spool.JSON.createGenerator(text)) {
+            json.writeStartObject();
+            members.accept(json);
             json.writeEndObject();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return new Original(origin.source(), position, text.toString(), change);
+        return text.toString();
     }
 
     static void write(JsonGenerator json, @Nullable Object value) throws IOException {

@@ -69,6 +69,7 @@ final class Originals implements AutoCloseable {
         json.writeStartArray();
         json.writeNumber(origin);
         json.writeString(row.position());
+        json.writeString(ValueKind.letters(row.asRead()));
         Original.write(json, change == null ? null : change.operation().name());
         Original.write(json, change == null ? null : change.at());
         for (Object value : row.asRead()) {
@@ -81,6 +82,7 @@ final class Originals implements AutoCloseable {
         json.nextToken();
         Origin origin = origins.get(json.nextIntValue(0));
         String position = json.nextTextValue();
+        String kinds = json.nextTextValue();
         String operation = json.nextTextValue();
         String at = json.nextTextValue();
         List<@Nullable Object> values = new ArrayList<>();
@@ -90,7 +92,7 @@ final class Originals implements AutoCloseable {
         Change change = operation == null
                 ? null
                 : new Change(Change.Operation.valueOf(operation), at == null ? null : Instant.parse(at));
-        return Original.of(origin, position, values.toArray(), change);
+        return Original.of(origin, position, values.toArray(), kinds, change);
     }
 
     private static Json copy(JsonParser json) throws IOException {

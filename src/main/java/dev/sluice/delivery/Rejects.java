@@ -2,18 +2,22 @@ package dev.sluice.delivery;
 
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.JsonParser;
 import dev.sluice.record.Change;
 import dev.sluice.record.Column;
+import dev.sluice.record.Origin;
 import dev.sluice.record.Schema;
 import dev.sluice.record.Type;
 import dev.sluice.record.Violation;
+import dev.sluice.warehouse.Answer;
 import dev.sluice.warehouse.BulkInsert;
 import dev.sluice.warehouse.Session;
-import java.io.IOException;
+import dev.sluice.warehouse.Syntax;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,48 +25,61 @@ import org.jspecify.annotations.Nullable;
  * the delivery itself rolls back.
  */
 final class Rejects implements AutoCloseable {
-    private static final String LAST_ID = "last id";
+    static final String LAST_ID = "last id";
+
+    private static final Schema REASON = Schema.of(List.of("step", "field", "rule", "message"), Type.TEXT);
     private static final Schema COLUMNS = Schema.of(
-            new Column("id", Type.BIGINT),
-            new Column("run_id", Type.BIGINT),
-            new Column("source", Type.TEXT),
-            new Column("position", Type.TEXT),
-            new Column("step", Type.TEXT),
-            new Column("field", Type.TEXT),
-            new Column("rule", Type.TEXT),
-            new Column("message", Type.TEXT),
-            new Column("record", Type.TEXT),
-            new Column("rejected_at", Type.TIMESTAMP),
-            new Column("replayed_at", Type.TIMESTAMP),
-            new Column("operation", Type.TEXT),
-            new Column("changed_at", Type.TIMESTAMP));
+                    new Column("id", Type.BIGINT),
+                    new Column("run_id", Type.BIGINT),
+                    new Column("source", Type.TEXT),
+                    new Column("position", Type.TEXT))
+            .with(REASON.columns())
+            .with(List.of(
+                    new Column("record", Type.TEXT),
+                    new Column("rejected_at", Type.TIMESTAMP),
+                    new Column("replayed_at", Type.TIMESTAMP),
+                    new Column("operation", Type.TEXT),
+                    new Column("changed_at", Type.TIMESTAMP),
+                    new Column("correction", Type.TEXT),
+                    new Column("replay_run_id", Type.BIGINT),
+                    new Column("replaced_by", Type.BIGINT),
+                    new Column("value_kinds", Type.TEXT),
+                    new Column("origin", Type.TEXT),
+                    new Column("delivery", Type.TEXT)));
 
     private final String table;
-    private final Spool spool = new Spool();
-    private long count;
+    private final Delivery delivery;
+    private final boolean isBadTable;
+    private final TextSpool spool = new TextSpool();
+    private Origin.DecimalMark shownMark = Origin.DecimalMark.UNKNOWN;
+    private @Nullable Original described;
+    private String description = "";
 
-    Rejects(String table) {
+    Rejects(String table, Delivery delivery, boolean isBadTable) {
         this.table = table;
+        this.delivery = delivery;
+        this.isBadTable = isBadTable;
     }
 
     void add(Original original, String step, List<Violation> violations) {
         Violation first = violations.get(0);
         Change change = original.change();
-        try {
-            JsonGenerator json = spool.writer();
-            json.writeString(original.source());
-            json.writeString(original.position());
-            json.writeString(step);
-            json.writeString(first.field());
-            json.writeString(first.rule());
-            json.writeString(violations.stream().map(Violation::message).collect(joining("; ")));
-            json.writeString(original.record());
-            Original.write(json, change == null ? null : change.operation().word());
-            Original.write(json, change == null ? null : change.at());
-        } catch (IOException e) {
-            throw Spool.failure(e);
-        }
-        count++;
+        spool.add(
+                original.origin().source(),
+                original.position(),
+                step,
+                first.field(),
+                first.rule(),
+                violations.stream().map(Violation::message).collect(joining("; ")),
+                original.record(),
+                change == null ? null : change.operation().word(),
+                change == null ? null : change.at(),
+                original.kinds(),
+                describe(original));
+    }
+
+    void showedMark(Origin.DecimalMark mark) {
+        shownMark = mark;
     }
 
     /** Under the lane's lock. */
@@ -73,17 +90,14 @@ final class Rejects implements AutoCloseable {
     }
 
     void store(Session session, long run, Instant now) {
-        if (count == 0) {
+        if (spool.count() == 0) {
             return;
         }
-        // Counted apart from the table, so that an id is not given again after old rows are removed.
-        State state = State.ofTable(session, table);
-        State.Entry last = state.get(LAST_ID);
-        String sql = session.syntax().table(table);
-        long first =
-                1 + Math.max(last.find().map(Long::parseLong).orElse(0L), session.number("select max(id) from " + sql));
-        state.put(LAST_ID, Long.toString(first + count - 1), last.version());
-        session.tables().fill(sql, COLUMNS, insert -> copy(insert, first, run, now));
+        if (isBadTable && delivery.source().isReplay()) {
+            renewReasons(session, run);
+        } else {
+            insert(session, run, now);
+        }
     }
 
     @Override
@@ -91,37 +105,75 @@ final class Rejects implements AutoCloseable {
         spool.close();
     }
 
-    private void copy(BulkInsert insert, long first, long run, Instant now) {
-        try (JsonParser json = spool.reader()) {
-            for (long id = first; id < first + count; id++) {
-                insert.write(new @Nullable Object[] {
-                    id,
-                    run,
-                    text(json),
-                    text(json),
-                    text(json),
-                    text(json),
-                    text(json),
-                    text(json),
-                    text(json),
-                    now,
-                    null,
-                    text(json),
-                    instant(json)
-                });
-            }
-        } catch (IOException e) {
-            throw Spool.failure(e);
+    private String describe(Original original) {
+        boolean isBroken = original.kinds() == null;
+        if (described == null
+                || !described.origin().equals(original.origin())
+                || isBroken != (described.kinds() == null)) {
+            described = original;
+            description = Provenance.of(original.origin(), isBroken);
         }
+        return description;
     }
 
-    private static @Nullable String text(JsonParser json) throws IOException {
-        String text = json.nextTextValue();
+    private void insert(Session session, long run, Instant now) {
+        // Counted apart from the table, so that an id is not given again after old rows are removed.
+        State state = State.ofTable(session, table);
+        State.Entry last = state.get(LAST_ID);
+        String sql = session.syntax().table(table);
+        long used = Math.max(last.find().map(Long::parseLong).orElse(0L), session.number("select max(id) from " + sql));
+        state.put(LAST_ID, Long.toString(used + spool.count()), last.version());
+        boolean isReplay = delivery.source().isReplay();
+        String common = Provenance.of(new Provenance.OfDelivery(
+                delivery.source().readsByDate(), shownMark, delivery.sink().options()));
+        AtomicLong ids = new AtomicLong(used);
+        session.tables()
+                .fill(
+                        sql,
+                        COLUMNS,
+                        insert -> spool.forEach(row -> insert.write(new @Nullable Object[] {
+                            ids.incrementAndGet(),
+                            run,
+                            text(row, 0),
+                            isReplay ? StringUtils.substringBeforeLast(text(row, 1), ":") : text(row, 1),
+                            text(row, 2),
+                            text(row, 3),
+                            text(row, 4),
+                            text(row, 5),
+                            text(row, 6),
+                            now,
+                            null,
+                            text(row, 7),
+                            row.value(8) == null ? null : Instant.parse(row.text(8)),
+                            null,
+                            null,
+                            null,
+                            text(row, 9),
+                            text(row, 10),
+                            common
+                        })));
+    }
+
+    /** A record that is rejected again keeps its row, and so its id in any export. */
+    private void renewReasons(Session session, long run) {
+        Schema columns = Schema.of(new Column("id", Type.BIGINT)).with(REASON.columns());
+        String reasons = session.tables().scratch(columns);
+        BulkInsert insert = session.insertInto(reasons, columns);
+        spool.forEach(row -> insert.write(new @Nullable Object[] {
+            Long.valueOf(StringUtils.substringAfterLast(row.text(1), ':')),
+            text(row, 2),
+            text(row, 3),
+            text(row, 4),
+            text(row, 5)
+        }));
+        Syntax sql = session.syntax();
+        Map<String, String> values = new LinkedHashMap<>(Map.of("replay_run_id", Long.toString(run)));
+        REASON.names().forEach(name -> values.put(name, "s." + sql.quote(name)));
+        session.execute(sql.update(sql.table(table), reasons, "s.id = t.id", values));
+    }
+
+    private static @Nullable String text(Answer row, int column) {
+        String text = row.textOrNull(column);
         return text == null ? null : RunLog.storable(text);
-    }
-
-    private static @Nullable Instant instant(JsonParser json) throws IOException {
-        String text = json.nextTextValue();
-        return text == null ? null : Instant.parse(text);
     }
 }

@@ -59,6 +59,19 @@ final class Run {
             }
         } catch (Fault fault) {
             return summary(null, fault);
+        } finally {
+            settle();
+        }
+    }
+
+    /** The outcome stands whatever happens here, and the next delivery or start settles again. */
+    private void settle() {
+        try {
+            if (!request.isTrial()) {
+                sink.settle(project);
+            }
+        } catch (Fault fault) {
+            LOG.warn(project.redact(fault.getMessage()));
         }
     }
 
@@ -137,7 +150,7 @@ final class Run {
         if (request.dryRun() || id == 0) {
             return summary;
         }
-        List<Rejects> asides = fault instanceof DeliveryFault && !source.comesAgain()
+        List<Rejects> asides = fault instanceof DeliveryFault && !source.isReplay() && !source.comesAgain()
                 ? attempt.lanes().stream()
                         .flatMap(lane -> lane.asides().stream())
                         .toList()

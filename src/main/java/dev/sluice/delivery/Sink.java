@@ -1,6 +1,8 @@
 package dev.sluice.delivery;
 
+import dev.sluice.project.Project;
 import java.util.List;
+import java.util.Map;
 
 /** The step that ends a delivery. */
 public interface Sink {
@@ -35,6 +37,19 @@ public interface Sink {
 
     /** Called for each lane, before its first batch. */
     Loading open(Lane lane);
+
+    /** The options that make this sink again, where no route does. Never a secret. */
+    default Map<String, String> options() {
+        return Map.of();
+    }
+
+    /** The URIs that it sends to through the {@link Outbox}, by the option that names each. */
+    default Map<String, String> endpoints() {
+        return Map.of();
+    }
+
+    /** Finishes what committed deliveries left to do outside the warehouse, and removes what others left there. */
+    default void settle(Project project) {}
 
     enum Repeat {
         /** Whenever it was loaded before, since it would be there twice. */

@@ -27,7 +27,12 @@ public interface Source {
 
     /** Whether the records come from a bad table, so that their file was verified when they were first read. */
     default boolean isReplay() {
-        return false;
+        return firstRun() != 0;
+    }
+
+    /** For a replay, the run that rejected the records; each row's number is then its id in the bad table. Else 0. */
+    default long firstRun() {
+        return 0;
     }
 
     /** Whether its records come again after a failure until they load, so that their rejects are kept only then. */

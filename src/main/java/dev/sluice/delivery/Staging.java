@@ -26,6 +26,10 @@ public final class Staging {
     public static final String OPERATION = "_operation";
     public static final String CHANGED_AT = "_changed_at";
 
+    /** What a row does, as an expression over it: insert, update or delete. */
+    public static final String OPERATION_WORD =
+            "case when _deletes then 'delete' else coalesce(_operation, 'insert') end";
+
     private static final Set<String> RESERVED =
             Set.of(("_seq _suspect _operation _changed_at _deletes _message _rank _differs _digest"
                             + " _run_id _source _business_date _op _op_time _op_number")

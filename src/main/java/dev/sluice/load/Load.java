@@ -11,7 +11,9 @@ import dev.sluice.option.Options;
 import dev.sluice.table.SummaryFile;
 import dev.sluice.table.TableFile.NewColumns;
 import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** {@code etl:load}: ends a delivery in a table of the warehouse. */
@@ -44,6 +46,11 @@ public final class Load implements Sink {
                     Stream.<Option<?>>of(MODE, KEY, PARTITION, VERSION, NEW_COLUMNS), History.OPTIONS.stream())
             .toList();
 
+    /** In a route, which has Camel to send with. */
+    public static final List<Option<?>> ROUTE_OPTIONS = Stream.concat(
+                    OPTIONS.stream(), Stream.of(Posting.DEAD_LETTER, Posting.FORWARD))
+            .toList();
+
     private final String table;
     private final Options options;
     private final Kind kind;
@@ -55,12 +62,17 @@ public final class Load implements Sink {
         onlyWith(Kind.OVERWRITE, PARTITION);
         onlyWith(Kind.UPSERT, VERSION);
         History.OPTIONS.forEach(option -> onlyWith(Kind.HISTORY, option));
+        checkName(table);
+    }
+
+    /** Refuses a name that a target cannot have. */
+    public static void checkName(String table) {
         String name = table.substring(table.indexOf('.') + 1);
         if (name.isBlank() || name.getBytes(StandardCharsets.UTF_8).length > LONGEST_NAME_BYTES) {
             throw new Mistake(
                     "a table's name must have 1 to %d bytes, which \"%s\" has not".formatted(LONGEST_NAME_BYTES, name));
         }
-        if (name.matches("(?i)etl_(run|step|error|state|key|version|check|outbox)|.*_bad")) {
+        if (name.matches("(?i)etl_(run|step|error|state|key|version|check|outbox|replay|export)|.*_bad")) {
             throw new Mistake(
                     "\"%s\" is a name of the kind that Sluice gives its own tables; choose another".formatted(name));
         }
@@ -126,6 +138,18 @@ public final class Load implements Sink {
     }
 
     @Override
+    public Map<String, String> options() {
+        Map<String, String> given = new HashMap<>(options.given());
+        given.keySet().removeAll(endpoints().keySet());
+        return given;
+    }
+
+    @Override
+    public Map<String, String> endpoints() {
+        return Posting.endpoints(options, Posting.DEAD_LETTER, Posting.FORWARD);
+    }
+
+    @Override
     public Repeat repeat() {
         return switch (kind) {
             case APPEND -> Repeat.SEEN_BEFORE;
@@ -141,6 +165,7 @@ public final class Load implements Sink {
 
     @Override
     public Loading open(Lane lane) {
+        Posting.arrange(lane);
         SummaryFile summary = lane.delivery().tables().summaries().get(lane.expand(table));
         if (summary != null) {
             return new SummaryLoading(lane, summary, kind);

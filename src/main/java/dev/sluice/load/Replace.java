@@ -25,6 +25,7 @@ final class Replace implements Mode {
     private final List<String> partition = new ArrayList<>();
     private final List<Stamp> stamps = new ArrayList<>();
     private final boolean replaces;
+    private final Precedence precedence;
 
     Replace(Lane lane, Options options) {
         Delivery delivery = lane.delivery();
@@ -45,6 +46,11 @@ final class Replace implements Mode {
         // Replayed rejects join the rows that they were delivered with.
         replaces =
                 (kind != Kind.APPEND || !stamps.isEmpty()) && !delivery.source().isReplay();
+        precedence = new Precedence(lane);
+        if (replaces && partition.isEmpty()) {
+            Precedence.replaceRejects(
+                    lane, stampNames().contains(Stamp.SOURCE), stampNames().contains(Stamp.BUSINESS_DATE));
+        }
     }
 
     /** A key is unique within each part that is replaced by itself. */
@@ -98,9 +104,7 @@ final class Replace implements Mode {
     @Override
     public void extend(Staging staging) {
         if (isChangeLog(staging)) {
-            staging.addColumn(
-                    new Column("_op", Type.TEXT),
-                    "case when _deletes then 'delete' else coalesce(_operation, 'insert') end");
+            staging.addColumn(new Column("_op", Type.TEXT), Staging.OPERATION_WORD);
             staging.addColumn(new Column("_op_time", Type.TIMESTAMP), Staging.CHANGED_AT);
             staging.addColumn(new Column("_op_number", Type.BIGINT), Staging.SEQUENCE);
         }
@@ -128,6 +132,15 @@ final class Replace implements Mode {
             staging.setAside(
                     new Verdict(Outcome.FILTERED, Lane.LOAD, null, "deleted"),
                     "select _seq, 'it is deleted' as _message from %s s where _deletes".formatted(staging.rows()));
+        }
+    }
+
+    @Override
+    public void choose(Merge merge) {
+        if (!partition.isEmpty()) {
+            List<String> part = new ArrayList<>(stampNames());
+            part.addAll(merge.staging().columns(partition));
+            precedence.chooseByPart(merge, merge.sql().equal("s", "t", part));
         }
     }
 

@@ -2,6 +2,7 @@ package dev.sluice.load;
 
 import dev.sluice.delivery.Lane;
 import dev.sluice.delivery.Loading;
+import dev.sluice.delivery.Loading.Memory;
 import dev.sluice.delivery.Staging;
 import dev.sluice.fault.DeliveryFault;
 import dev.sluice.fault.Mistake;
@@ -46,6 +47,9 @@ final class SummaryLoading implements Loading {
         this.kind = kind;
         this.above = new Summaries(lane);
         lane.requireStaging();
+        if (removesAbsentRows()) {
+            Precedence.replaceRejects(lane, false, false);
+        }
     }
 
     static void check(SummaryFile file, Options options) {

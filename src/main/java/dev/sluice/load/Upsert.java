@@ -22,6 +22,7 @@ final class Upsert implements Mode {
     private final @Nullable String version;
     private final List<Stamp> stamps;
     private final Tombstones tombstones;
+    private final Precedence precedence;
 
     Upsert(Lane lane, List<String> key, @Nullable String version) {
         this.lane = lane;
@@ -29,6 +30,10 @@ final class Upsert implements Mode {
         this.version = version == null ? lane.version(key).orElse(null) : version;
         this.stamps = lane.delivery().source().readsByDate() ? List.of(Stamp.date(lane.delivery())) : List.of();
         this.tombstones = new Tombstones(lane);
+        this.precedence = new Precedence(lane);
+        if (replacesDate()) {
+            Precedence.replaceRejects(lane, false, true);
+        }
     }
 
     @Override
@@ -63,6 +68,7 @@ final class Upsert implements Mode {
     public void prepare(Merge merge) {
         if (merge.staging().count() > 0) {
             tombstones.prepare(merge.staging(), ranking(merge.staging()), merge.fresh());
+            precedence.prepare(merge, ranking(merge.staging()));
         }
     }
 
@@ -81,6 +87,7 @@ final class Upsert implements Mode {
     public void choose(Merge merge) {
         Staging staging = merge.staging();
         Ranking ranking = ranking(staging);
+        precedence.chooseByKey(merge, ranking);
         if (ranking.version() == null || merge.fresh() || !merge.columns().contains(ranking.version())) {
             return;
         }
@@ -125,6 +132,7 @@ final class Upsert implements Mode {
         }
         if (staging.count() > 0) {
             tombstones.update(staging, ranking(staging));
+            precedence.rememberDeletes(staging, ranking(staging));
         }
     }
 

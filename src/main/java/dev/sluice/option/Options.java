@@ -48,4 +48,9 @@ public final class Options {
     private static Mistake missing(Option<?> option) {
         return new Mistake("the option \"%s\" is needed: %s".formatted(option.name(), option.help()));
     }
+
+    /** As the user wrote them. */
+    public Map<String, String> given() {
+        return given;
+    }
 }

@@ -26,7 +26,11 @@ public record Origin(
         /** A comma in a number groups digits. */
         POINT,
         /** Either mark may be the decimal one, as in a file separated by semicolons; the values must tell. */
-        UNKNOWN
+        UNKNOWN,
+        /** For replayed records: the others of their source showed decimal commas. */
+        COMMA,
+        /** For replayed records: the others of their source showed both marks, so nothing tells. */
+        BOTH
     }
 
     public static Origin withHeader(String source, Schema schema) {

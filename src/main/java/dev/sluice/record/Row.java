@@ -9,6 +9,7 @@ public final class Row {
     private final @Nullable String place;
     private @Nullable Object[] values;
     private @Nullable Change change;
+    private @Nullable Object @Nullable [] uncorrected;
 
     /** A row known by its line or row number, counted from 1. */
     public Row(@Nullable Object[] asRead, long number) {
@@ -56,5 +57,14 @@ public final class Row {
 
     public boolean isDelete() {
         return change != null && change.operation() == Change.Operation.DELETE;
+    }
+
+    /** For a reject that someone has corrected, the values that its source sent, in the order of {@link #asRead}. */
+    public @Nullable Object @Nullable [] uncorrected() {
+        return uncorrected;
+    }
+
+    public void setUncorrected(@Nullable Object[] uncorrected) {
+        this.uncorrected = uncorrected;
     }
 }

@@ -50,7 +50,9 @@ final class ChecksumOfRecords {
         List<Row> passed = new ArrayList<>(batch.rows().size());
         for (Row row : batch.rows()) {
             Violation violation = row.isDelete() ? null : check(row.asRead());
-            if (violation == null) {
+            // A correction cannot be signed by the sender, so it is enough that what the sender sent is sound.
+            @Nullable Object[] sent = row.uncorrected();
+            if (violation == null || (sent != null && check(sent) == null)) {
                 passed.add(row);
             } else {
                 reject.accept(row, violation);

@@ -71,6 +71,7 @@ public record Validate(String table) implements Step {
             @Override
             public void finish(Consumer<Batch> next) {
                 validator.finish();
+                lane.showedMark(validator.shownMark());
             }
         };
     }

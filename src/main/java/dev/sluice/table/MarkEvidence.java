@@ -1,6 +1,7 @@
 package dev.sluice.table;
 
 import dev.sluice.fault.DeliveryFault;
+import dev.sluice.record.Origin;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,14 +13,29 @@ final class MarkEvidence {
 
     private final List<Column> columns = new ArrayList<>();
     private boolean eitherMark;
+    private int seenEarlier;
     private @Nullable Runnable lookAhead;
     private boolean lookingAhead;
 
-    /** @param eitherMark whether the source may write decimal commas without the table file's saying so */
-    void beginSource(boolean eitherMark) {
-        this.eitherMark = eitherMark;
+    Origin.DecimalMark shown() {
+        return switch (seenEarlier | seenInAnyColumn()) {
+            case POINT -> Origin.DecimalMark.POINT;
+            case COMMA -> Origin.DecimalMark.COMMA;
+            case POINT | COMMA -> Origin.DecimalMark.BOTH;
+            default -> Origin.DecimalMark.UNKNOWN;
+        };
+    }
+
+    void beginSource(Origin.DecimalMark mark) {
+        eitherMark = mark != Origin.DecimalMark.POINT;
+        seenEarlier |= seenInAnyColumn();
+        int known = switch (mark) {
+            case POINT, UNKNOWN -> 0;
+            case COMMA -> COMMA;
+            case BOTH -> POINT | COMMA;
+        };
         for (Column column : columns) {
-            column.seen = 0;
+            column.seen = known;
             column.borrowed = 0;
         }
     }

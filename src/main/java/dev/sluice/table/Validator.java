@@ -106,6 +106,11 @@ public final class Validator {
         return values;
     }
 
+    /** The decimal mark that the numbers so far have shown. */
+    public Origin.DecimalMark shownMark() {
+        return evidence.shown();
+    }
+
     private void lookAhead(List<Row> rows) {
         for (FieldJudge judge : judges) {
             judge.lookAhead(rows);
@@ -116,7 +121,7 @@ public final class Validator {
         if (boundOrigin == null
                 || !boundOrigin.source().equals(origin.source())
                 || boundOrigin.decimalMark() != origin.decimalMark()) {
-            evidence.beginSource(origin.decimalMark() == Origin.DecimalMark.UNKNOWN);
+            evidence.beginSource(origin.decimalMark());
         }
         Binding binding = new Binding(table, origin, schema);
         for (FieldJudge judge : judges) {

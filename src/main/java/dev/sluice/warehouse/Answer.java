@@ -12,6 +12,10 @@ public final class Answer {
         this.values = values;
     }
 
+    public int size() {
+        return values.length;
+    }
+
     public @Nullable Object value(int column) {
         return values[column];
     }

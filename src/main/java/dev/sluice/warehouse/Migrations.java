@@ -56,6 +56,11 @@ final class Migrations {
                 occurrences bigint, message text""");
         create(session, "etl_state", "owner, name", """
                 owner text, name text, value text, version bigint, updated_at timestamp""");
+        create(session, "etl_replay", "run_id", "run_id bigint, first_run_id bigint");
+        create(session, "etl_outbox", "endpoint, batch, number", """
+                endpoint text, batch bigint, number bigint, headers text, body text, size bigint, queued_at timestamp""");
+        create(session, "etl_export", "folder, number", """
+                folder text, number bigint, target text, run_id bigint, path text, business_date date, status text""");
         create(session, "etl_key", "repository, digest", "repository text, digest text, added_at timestamp");
     }
 

@@ -1,0 +1,132 @@
+package dev.sluice.camel;
+
+import dev.sluice.delivery.Outbox;
+import dev.sluice.delivery.Sink;
+import dev.sluice.fault.Fault;
+import dev.sluice.fault.Mistake;
+import dev.sluice.retention.Retention;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** What routes leave to do after their commits: messages to send, exported files to bring into view, old things to remove. */
+final class Chores implements AutoCloseable {
+    private static final Logger LOG = Logger.getLogger(Chores.class);
+    private static final Duration OUTBOX_PAUSE = Duration.ofSeconds(1);
+    private static final Duration SETTLE_PAUSE = Duration.ofMinutes(1);
+    private static final Duration STOP_WAIT = Duration.ofSeconds(5);
+
+    private final EtlComponent etl;
+    private final RouteCatalog catalog;
+    private final Courier courier;
+    private @Nullable ScheduledExecutorService service;
+
+    Chores(EtlComponent etl, RouteCatalog catalog) {
+        this.etl = etl;
+        this.catalog = catalog;
+        this.courier = new Courier(etl);
+    }
+
+    Courier courier() {
+        return courier;
+    }
+
+    void register(EtlRoute route) {
+        endpointsOf(route).forEach(courier::register);
+    }
+
+    /** At the end of {@code run} and of a replay. */
+    void finish(EtlRoute route, Run run) {
+        try {
+            if (!run.request().isTrial()) {
+                sinksOf(route).forEach(sink -> sink.settle(etl.project()));
+                endpointsOf(route).keySet().forEach(courier::flush);
+            }
+        } catch (Fault fault) {
+            run.listener().failed(fault);
+        }
+    }
+
+    void serve(List<EtlRoute> routes) {
+        close();
+        service = Executors.newScheduledThreadPool(2, work -> {
+            Thread thread = new Thread(work, "sluice-chores");
+            thread.setDaemon(true);
+            return thread;
+        });
+        repeat(service, OUTBOX_PAUSE, courier::sendDue);
+        for (Sink sink :
+                routes.stream().flatMap(route -> route.sinks().stream()).toList()) {
+            repeat(service, SETTLE_PAUSE, () -> sink.settle(etl.project()));
+        }
+        if (Retention.isSet(etl.project())) {
+            repeat(
+                    service,
+                    Duration.ofDays(1),
+                    () -> prune(false)
+                            .forEach((place, count) -> LOG.infof("retention removed %d from %s", count, place)));
+        }
+    }
+
+    Map<String, Long> prune(boolean dryRun) {
+        List<Path> folders = catalog.all().stream()
+                .filter(route -> route.from().scheme().equals("file"))
+                .flatMap(route -> route.from().resolve(etl.getCamelContext()) instanceof DropEndpoint drop
+                        ? Stream.of(new Archive(drop.getFile().toPath()).doneFolder())
+                        : Stream.empty())
+                .distinct()
+                .toList();
+        return Retention.apply(etl.project(), folders, Instant.now(), dryRun);
+    }
+
+    @Override
+    public void close() {
+        try {
+            if (service != null) {
+                service.shutdownNow();
+                service.awaitTermination(STOP_WAIT.toSeconds(), TimeUnit.SECONDS);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void repeat(ScheduledExecutorService on, Duration pause, Runnable chore) {
+        Runnable guarded = () -> {
+            try {
+                chore.run();
+            } catch (RuntimeException e) {
+                LOG.warn(etl.project().redact(Faults.of(e).getMessage()));
+            }
+        };
+        var unused = on.scheduleWithFixedDelay(guarded, 0, pause.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    private List<Sink> sinksOf(EtlRoute route) {
+        return (route.computesEndpoints() ? catalog.neededBy(route) : List.of(route))
+                .stream().flatMap(reached -> reached.sinks().stream()).toList();
+    }
+
+    private Map<String, String> endpointsOf(EtlRoute route) {
+        Map<String, String> uris = new TreeMap<>();
+        for (Sink sink : sinksOf(route)) {
+            sink.endpoints().forEach((option, uri) -> {
+                String other = uris.put(Outbox.endpointOf(route.id(), sink, option), uri);
+                if (other != null && !other.equals(uri)) {
+                    throw new Mistake("two paths into %s differ in %s; give both the same endpoint, and choose there"
+                            .formatted(sink.table(), option));
+                }
+            });
+        }
+        return uris;
+    }
+}

@@ -1,0 +1,93 @@
+package dev.sluice.camel;
+
+import dev.sluice.delivery.BadTable;
+import dev.sluice.delivery.Payload;
+import dev.sluice.delivery.Pipeline;
+import dev.sluice.delivery.RunRequest;
+import dev.sluice.delivery.RunSummary;
+import dev.sluice.fault.Mistake;
+import dev.sluice.load.Load;
+import dev.sluice.load.Routeless;
+import dev.sluice.option.Options;
+import dev.sluice.reject.Replay;
+import java.time.LocalDate;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Replays a table's rejects through the {@code etl:} steps that a project's routes have now. */
+public final class RouteReplay implements Replay.Host {
+    private final Routes routes;
+    private final String table;
+    private final Run order;
+    private final Set<String> used = new LinkedHashSet<>();
+
+    /** @param order its request's route, unless empty, takes the place of the one that rejected the records */
+    public RouteReplay(Routes routes, String table, Run order) {
+        this.routes = routes;
+        this.table = table;
+        this.order = order;
+    }
+
+    public void run(BadTable.Filter filter, @Nullable Payload corrected) {
+        try {
+            new Replay(routes.project(), table, this).run(filter, corrected);
+        } finally {
+            used.forEach(id -> routes.chores().finish(routes.route(id), order));
+        }
+    }
+
+    @Override
+    public Pipeline pipeline(String first, Supplier<Set<String>> steps, Map<String, String> loadOptions) {
+        String id = chosen(first);
+        if (id.equals(Routeless.routeOf(table))) {
+            return Routeless.pipeline(routes.project().tables(), table, Options.of(Load.OPTIONS, loadOptions));
+        }
+        if (!routes.ids().contains(id)) {
+            throw new Mistake("there is no route \"%s\" to replay through; name one with --route".formatted(id));
+        }
+        if (!used.contains(id) && !routes.running().contains(id)) {
+            routes.prepare(id);
+        }
+        used.add(id);
+        List<Pipeline> paths = routes.route(id).pipelines().stream()
+                .filter(path -> path.endsIn(table))
+                .toList();
+        if (paths.size() > 1) {
+            Set<String> taken = steps.get();
+            paths = paths.stream()
+                    .filter(path -> path.stepNames().equals(taken))
+                    .toList();
+        }
+        if (paths.size() != 1) {
+            throw new Mistake(
+                    "the route \"%s\" has no one path into %s that the rejects can have taken; name another with --route"
+                            .formatted(id, table));
+        }
+        return paths.get(0);
+    }
+
+    @Override
+    public RunRequest request(String first, LocalDate businessDate) {
+        RunRequest asked = order.request();
+        return new RunRequest(
+                chosen(first), businessDate, asked.parameters(), false, asked.dryRun(), 0, asked.progress());
+    }
+
+    @Override
+    public void delivered(RunSummary summary) {
+        order.listener().delivered(summary);
+    }
+
+    @Override
+    public void notice(String message) {
+        order.listener().notice(message);
+    }
+
+    private String chosen(String first) {
+        return order.request().route().isEmpty() ? first : order.request().route();
+    }
+}

@@ -1,0 +1,52 @@
+package dev.sluice.cli;
+
+import dev.sluice.camel.RouteReplay;
+import dev.sluice.camel.Routes;
+import dev.sluice.camel.Run;
+import dev.sluice.delivery.Payload;
+import dev.sluice.delivery.RunRequest;
+import dev.sluice.project.Project;
+import dev.sluice.source.FilePayload;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(name = "replay", description = "Send a table's open rejects through their route again, once each.")
+final class BadReplayCommand extends RoutesCommand {
+    @Mixin
+    BadChoice choice = new BadChoice();
+
+    @CommandLine.Option(
+            names = "--file",
+            paramLabel = "F",
+            description = "A corrected export: only its rejects, as corrected.")
+    @Nullable
+    Path file;
+
+    @CommandLine.Option(names = "--route", paramLabel = "NAME", description = "Default: the route that rejected each.")
+    String route = "";
+
+    @CommandLine.Option(names = "--param", paramLabel = "K=V", description = "A value that SQL sees as :K.")
+    Map<String, String> parameters = new LinkedHashMap<>();
+
+    @CommandLine.Option(names = "--dry-run", description = "Show the counts, the rejects and the SQL; write nothing.")
+    boolean dryRun;
+
+    @CommandLine.Option(names = "--format", paramLabel = "text|json", description = "How to print the outcome.")
+    DeliveryCommand.Output output = DeliveryCommand.Output.TEXT;
+
+    @Override
+    int execute(Invocation invocation, Project project, Routes routes) {
+        Payload corrected = file == null ? null : new FilePayload(invocation.existingFile(file));
+        return new RunReport(invocation.terminal(), project, output == DeliveryCommand.Output.JSON, dryRun)
+                .of(report -> {
+                    RunRequest request = new RunRequest(route, null, parameters, false, dryRun, 0, report.progress());
+                    new RouteReplay(routes, choice.table, new Run(request, report))
+                            .run(choice.filter(false, Long.MAX_VALUE), corrected);
+                });
+    }
+}

@@ -1,0 +1,34 @@
+package dev.sluice.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.camel.Routes;
+import dev.sluice.fault.Mistake;
+import dev.sluice.option.Option;
+import dev.sluice.project.Project;
+import dev.sluice.retention.Retention;
+import java.util.Map;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+@Command(description = "Remove the rejects, run logs and loaded files that are past sluice.retention.*.")
+final class PruneCommand extends RoutesCommand {
+    @CommandLine.Option(names = "--dry-run", description = "Tell what would be removed; remove nothing.")
+    boolean dryRun;
+
+    @Override
+    int execute(Invocation invocation, Project project, Routes routes) {
+        if (!Retention.isSet(project)) {
+            throw new Mistake("no retention is set, so everything is kept; set one of "
+                    + Retention.OPTIONS.stream().map(Option::name).collect(joining(", ")));
+        }
+        Terminal terminal = invocation.terminal();
+        Map<String, Long> removed = routes.prune(dryRun);
+        removed.forEach((place, count) ->
+                terminal.say("%s %d from %s".formatted(dryRun ? "would remove" : "removed", count, place)));
+        if (removed.isEmpty()) {
+            terminal.say("nothing is old enough to remove");
+        }
+        return ExitCode.DONE;
+    }
+}

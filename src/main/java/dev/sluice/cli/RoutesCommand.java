@@ -1,0 +1,29 @@
+package dev.sluice.cli;
+
+import dev.sluice.camel.Routes;
+import dev.sluice.project.Project;
+import java.nio.file.Path;
+
+/** A command that needs the project's routes and its warehouse, but serves nothing. */
+abstract class RoutesCommand extends ProjectCommand {
+    abstract int execute(Invocation invocation, Project project, Routes routes);
+
+    @Override
+    final void requireFit(Invocation.Service service, Path projectFolder) {
+        service.requireSameRules(projectFolder);
+    }
+
+    @Override
+    final int execute(Invocation invocation, Project project) {
+        Invocation.Service service = invocation.service();
+        if (service != null) {
+            return execute(invocation, project, service.routes());
+        }
+        return new WarehouseDoor(invocation, project)
+                .enter(() -> invocation.camel().run(project, false, context -> {
+                    try (Routes routes = new Routes(context, project)) {
+                        return execute(invocation, project, routes);
+                    }
+                }));
+    }
+}

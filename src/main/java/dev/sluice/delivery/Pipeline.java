@@ -1,0 +1,27 @@
+package dev.sluice.delivery;
+
+import dev.sluice.project.Project;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What one path through a route does with its records, whatever their source. */
+public record Pipeline(List<Step> steps, Sink sink) {
+    public RunSummary run(Project project, Source source, RunRequest request) {
+        Plan plan = new Plan(source);
+        steps.forEach(plan::add);
+        return plan.run(project, sink, request);
+    }
+
+    public boolean endsIn(String table) {
+        return table.matches(Pattern.quote(sink.table()).replace(Outline.EACH_TABLE, "\\E.+\\Q"));
+    }
+
+    /** As the step log names them. */
+    public Set<String> stepNames() {
+        return Stream.concat(Stream.of(Lane.READ, Lane.LOAD), steps.stream().map(Step::name))
+                .collect(Collectors.toSet());
+    }
+}

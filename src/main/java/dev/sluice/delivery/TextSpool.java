@@ -1,0 +1,57 @@
+package dev.sluice.delivery;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.sluice.record.Values;
+import dev.sluice.warehouse.Answer;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Rows of text parked on local disk, for work that cannot read and write through one session at the same time. */
+public final class TextSpool implements AutoCloseable {
+    private final Spool spool = new Spool();
+    private long count;
+
+    public void add(@Nullable Object... values) {
+        try {
+            JsonGenerator json = spool.writer();
+            json.writeStartArray();
+            for (Object value : values) {
+                json.writeString(value == null ? null : Values.text(value));
+            }
+            json.writeEndArray();
+        } catch (IOException e) {
+            throw Spool.failure(e);
+        }
+        count++;
+    }
+
+    public long count() {
+        return count;
+    }
+
+    /** Reads from the start, as often as is wanted. Nothing more may be added. */
+    public void forEach(Consumer<Answer> reader) {
+        try (JsonParser json = spool.reader()) {
+            List<@Nullable String> values = new ArrayList<>();
+            while (json.nextToken() != null) {
+                while (json.nextToken() != JsonToken.END_ARRAY) {
+                    values.add(json.getValueAsString());
+                }
+                reader.accept(new Answer(values.toArray()));
+                values.clear();
+            }
+        } catch (IOException e) {
+            throw Spool.failure(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        spool.close();
+    }
+}

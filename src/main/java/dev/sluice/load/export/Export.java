@@ -1,0 +1,98 @@
+package dev.sluice.load.export;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.delivery.Lane;
+import dev.sluice.delivery.Loading;
+import dev.sluice.delivery.Outline;
+import dev.sluice.delivery.Sink;
+import dev.sluice.fault.Mistake;
+import dev.sluice.load.Load;
+import dev.sluice.load.Posting;
+import dev.sluice.load.Send;
+import dev.sluice.option.Option;
+import dev.sluice.option.Options;
+import dev.sluice.project.Project;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.lang3.StringUtils;
+
+/** {@code etl:export}: ends a delivery in Parquet, CSV or JSON Lines files. */
+public final class Export implements Sink {
+    static final Option<FileFormat> FORMAT = Option.choice("format", "The format of the files.", FileFormat.values())
+            .orElse("parquet");
+    static final Option<List<String>> PARTITION =
+            Option.names("partition", "The fields whose values name the folders, as in day=2024-06-01.");
+    static final Option<Boolean> GZIP =
+            Option.flag("gzip", "Whether to compress with gzip. Without it, Parquet has Snappy.");
+    static final Option<String> NAME =
+            Option.text("name", "Its name in the run log, and before _bad. Default: export_ and the folder's path.");
+    public static final List<Option<?>> OPTIONS = List.of(FORMAT, PARTITION, GZIP, NAME, Posting.DEAD_LETTER);
+
+    private static final int LONGEST_PLAIN_BYTES = 48;
+    private static final int KEPT_CHARACTERS = 10;
+
+    private final String folder;
+    private final Options options;
+    private final String name;
+
+    public Export(String folder, Options options) {
+        if (folder.contains(Outline.EACH_TABLE)) {
+            throw new Mistake("etl:export writes one table, so its folder cannot hold " + Outline.EACH_TABLE);
+        }
+        this.folder = folder;
+        this.options = options;
+        this.name = options.find(NAME).orElseGet(() -> nameAfter(folder));
+        Load.checkName(name);
+    }
+
+    @Override
+    public String table() {
+        return name;
+    }
+
+    @Override
+    public void check(Outline outline) {
+        options.find(PARTITION).orElse(List.of()).forEach(outline::requireColumn);
+        Send.refuseSummaries(outline, "etl:export");
+    }
+
+    @Override
+    public Repeat repeat() {
+        return Repeat.SEEN_BEFORE;
+    }
+
+    @Override
+    public Map<String, String> endpoints() {
+        return Posting.endpoints(options, Posting.DEAD_LETTER);
+    }
+
+    @Override
+    public Loading open(Lane lane) {
+        Posting.arrange(lane);
+        return new ExportLoading(lane, folderIn(lane.delivery().project()), options);
+    }
+
+    @Override
+    public void settle(Project project) {
+        folderIn(project).settle(project.warehouse());
+    }
+
+    private ExportFolder folderIn(Project project) {
+        return new ExportFolder(project.folder().resolve(folder).normalize(), name);
+    }
+
+    /** The whole path, since two exports that shared a name would share what {@code etl:dedup} remembers. */
+    private static String nameAfter(String folder) {
+        String words = StringUtils.strip(folder.toLowerCase(Locale.ROOT).replaceAll("[^\\p{L}\\p{N}]+", "_"), "_");
+        String plain = "export_" + words;
+        return plain.getBytes(UTF_8).length <= LONGEST_PLAIN_BYTES && !plain.endsWith("_bad")
+                ? plain
+                : "export_%s_%s"
+                        .formatted(
+                                StringUtils.right(words, KEPT_CHARACTERS),
+                                DigestUtils.sha256Hex(folder).substring(0, 8));
+    }
+}

@@ -1,0 +1,152 @@
+package dev.sluice.load.export;
+
+import dev.sluice.delivery.Delivery;
+import dev.sluice.delivery.Lane;
+import dev.sluice.delivery.Loading;
+import dev.sluice.delivery.Loading.Memory;
+import dev.sluice.delivery.Staging;
+import dev.sluice.fault.DeliveryFault;
+import dev.sluice.fault.Mistake;
+import dev.sluice.load.Outgoing;
+import dev.sluice.load.Precedence;
+import dev.sluice.option.Options;
+import dev.sluice.record.Batch;
+import dev.sluice.record.Row;
+import dev.sluice.record.Schema;
+import dev.sluice.record.Violation;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a lane's winners in the order of their partitions, so that one file is open at a time. */
+final class ExportLoading implements Loading {
+    private final Lane lane;
+    private final Delivery delivery;
+    private final ExportFolder folder;
+    private final Options options;
+    private final List<String> partition;
+    private final boolean replacesDate;
+
+    ExportLoading(Lane lane, ExportFolder folder, Options options) {
+        this.lane = lane;
+        this.delivery = lane.delivery();
+        this.folder = folder;
+        this.options = options;
+        this.partition = options.find(Export.PARTITION).orElse(List.of());
+        this.replacesDate =
+                delivery.source().readsByDate() && !delivery.source().isReplay();
+        lane.requireStaging();
+        if (replacesDate) {
+            Precedence.replaceRejects(lane, false, true);
+        }
+    }
+
+    @Override
+    public void accept(Batch batch, Consumer<Batch> next) {
+        Batch rest = batch;
+        for (String field : partition) {
+            int place = batch.schema().find(field);
+            rest = place < 0 ? rest : nameable(rest, place);
+        }
+        next.accept(rest);
+    }
+
+    @Override
+    public void prepare(Staging staging) {}
+
+    @Override
+    public void merge(Staging staging) {
+        if (delivery.request().isTrial()) {
+            return;
+        }
+        ExportFolder.Pending pending = folder.begin(delivery, replacesDate);
+        try {
+            if (staging.count() > 0) {
+                write(staging, pending);
+            }
+            pending.commit(lane.session());
+        } catch (IOException | UncheckedIOException e) {
+            throw folder.failure(e);
+        }
+    }
+
+    @Override
+    public Memory memory(Staging staging, List<String> key, List<String> remembered) {
+        return delivery.source().readsByDate() ? Memory.NONE : Memory.SEPARATE;
+    }
+
+    private Batch nameable(Batch batch, int place) {
+        String field = batch.schema().get(place).name();
+        List<Row> kept = new ArrayList<>(batch.rows().size());
+        for (Row row : batch.rows()) {
+            Object value = row.values()[place];
+            if (value instanceof String && Partitions.folder(field, value).length() > Partitions.LONGEST_NAME) {
+                lane.reject(
+                        batch, row, Lane.LOAD, List.of(new Violation(field, "partition", Partitions.tooLong(field))));
+            } else {
+                kept.add(row);
+            }
+        }
+        return batch.with(kept);
+    }
+
+    private void write(Staging staging, ExportFolder.Pending pending) throws IOException {
+        Outgoing records = new Outgoing(staging);
+        Schema all = records.schema();
+        List<String> by = staging.columns(partition);
+        int[] outer = by.stream().mapToInt(all::find).toArray();
+        int[] inner = IntStream.range(0, all.size())
+                .filter(place -> !by.contains(all.get(place).name()))
+                .toArray();
+        if (inner.length == 0) {
+            throw new Mistake("partition names every field, which leaves none for the files");
+        }
+        FileFormat format = options.get(Export.FORMAT);
+        boolean gzip = options.get(Export.GZIP);
+        try (PartWriter writer =
+                format.writer(new Schema(IntStream.of(inner).mapToObj(all::get).toList()), gzip)) {
+            AtomicReference<@Nullable Object @Nullable []> current = new AtomicReference<>();
+            lane.session().query(records.query(by), List.of(), row -> {
+                try {
+                    @Nullable Object[] part = pick(records.typed(row), outer);
+                    if (!Arrays.deepEquals(part, current.get())) {
+                        if (current.getAndSet(part) != null) {
+                            writer.end();
+                        }
+                        writer.begin(pending.add(path(by, part), format.ending(gzip)));
+                    }
+                    writer.write(pick(row, inner));
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            });
+            writer.end();
+        }
+    }
+
+    private static String path(List<String> fields, @Nullable Object[] values) {
+        StringBuilder path = new StringBuilder();
+        for (int i = 0; i < values.length; i++) {
+            String name = Partitions.folder(fields.get(i), values[i]);
+            if (name.length() > Partitions.LONGEST_NAME) {
+                throw new DeliveryFault("a value of " + Partitions.tooLong(fields.get(i)));
+            }
+            path.append(name).append('/');
+        }
+        return path.toString();
+    }
+
+    private static @Nullable Object[] pick(@Nullable Object[] values, int[] places) {
+        @Nullable Object[] picked = new Object[places.length];
+        for (int i = 0; i < places.length; i++) {
+            picked[i] = values[places[i]];
+        }
+        return picked;
+    }
+}

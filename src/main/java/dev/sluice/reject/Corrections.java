@@ -1,0 +1,131 @@
+package dev.sluice.reject;
+
+import dev.sluice.delivery.Payload;
+import dev.sluice.fault.DeliveryFault;
+import dev.sluice.fault.Outage;
+import dev.sluice.format.JsonText;
+import dev.sluice.format.Reading;
+import dev.sluice.option.Options;
+import dev.sluice.record.Batch;
+import dev.sluice.record.Broken;
+import dev.sluice.record.Column;
+import dev.sluice.record.Row;
+import dev.sluice.record.Schema;
+import dev.sluice.record.Type;
+import dev.sluice.record.Unreadable;
+import dev.sluice.record.Values;
+import dev.sluice.warehouse.Answer;
+import dev.sluice.warehouse.BulkInsert;
+import dev.sluice.warehouse.Session;
+import dev.sluice.warehouse.Table;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.lang3.math.NumberUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a corrected export into a scratch table: each row's id, source and cells. */
+final class Corrections {
+    private static final Schema COLUMNS =
+            Schema.of(new Column("id", Type.BIGINT), new Column("source", Type.TEXT), new Column("cells", Type.TEXT));
+
+    private final Payload file;
+    private final Headings headings;
+    private final boolean isWorkbook;
+    private boolean isExport;
+
+    Corrections(Payload file, Headings headings) {
+        this.file = file;
+        this.headings = headings;
+        this.isWorkbook = file.name().matches("(?i).*\\.xls[xm]?");
+    }
+
+    /** Returns the scratch table. Nothing of a file with a faulty row is taken. */
+    String stage(Session session, Table bad) {
+        String table = session.tables().scratch(COLUMNS);
+        BulkInsert insert = session.insertInto(table, COLUMNS);
+        Reading reading = new Reading(Options.of(Reading.OPTIONS, isWorkbook ? Map.of("sheet", "*") : Map.of()));
+        try {
+            reading.read(file, List.of(headings.id()), batch -> take(batch, insert));
+        } catch (IOException e) {
+            throw new Outage("cannot read %s: %s".formatted(file.name(), e), e);
+        }
+        if (!isExport) {
+            throw fault("it has no column \"%s\", so it is not an export of these rejects".formatted(headings.id()));
+        }
+        session.dialect().index(session, table, List.of("id"));
+        session.dialect().analyze(session, table, List.of("id"));
+        for (Answer twice : session.rows(
+                "select id from %s group by id having count(*) > 1 order by id limit 1".formatted(table))) {
+            throw fault("reject %s is in it more than once; keep one row of it".formatted(twice.text(0)));
+        }
+        session.query(
+                "select c.id, c.source, b.source from %s c join %s b on b.id = c.id where c.source <> b.source"
+                        .formatted(table, bad.sql()),
+                List.of(),
+                values -> {
+                    throw fault(
+                            "it says that reject %s is from %s, but it is from %s, so the export is of another warehouse or its ids were changed"
+                                    .formatted(values));
+                });
+        return table;
+    }
+
+    private void take(Batch batch, BulkInsert insert) {
+        List<String> names = batch.schema().names().stream()
+                .map(name -> isWorkbook ? name : Cells.fromCsv(name))
+                .toList();
+        Schema schema = Schema.of(names, Type.ANY);
+        int id = schema.find(headings.id());
+        if (id < 0) {
+            return;
+        }
+        isExport = true;
+        for (Broken broken : batch.broken()) {
+            throw fault(broken.position(), broken.message());
+        }
+        int source = schema.find(Headings.SOURCE);
+        for (Row row : batch.rows()) {
+            Map<String, @Nullable Object> cells = new LinkedHashMap<>();
+            for (int place = 0; place < names.size(); place++) {
+                if (!headings.isOwn(names.get(place))) {
+                    cells.put(names.get(place), cell(row, place));
+                }
+            }
+            Object from = source < 0 ? null : cell(row, source);
+            // A name that a spreadsheet has made a number of proves nothing.
+            insert.write(
+                    new @Nullable Object[] {idOf(row, id), from instanceof String ? from : null, JsonText.of(cells)});
+        }
+    }
+
+    private long idOf(Row row, int place) {
+        Object cell = cell(row, place);
+        long id = cell == null ? 0 : NumberUtils.toLong(Values.text(cell).strip());
+        if (id <= 0) {
+            throw fault(
+                    row.position(),
+                    "\"%s\" is not the id of a reject; rows can be corrected or removed, but not added"
+                            .formatted(headings.id()));
+        }
+        return id;
+    }
+
+    private @Nullable Object cell(Row row, int place) {
+        Object value = place < row.values().length ? row.values()[place] : null;
+        if (value instanceof Unreadable unreadable) {
+            throw fault(row.position(), "%s is %s".formatted(unreadable.text(), unreadable.why()));
+        }
+        Object plain = value instanceof String text && !isWorkbook ? Cells.fromCsv(text) : value;
+        return "".equals(plain) ? null : plain;
+    }
+
+    private DeliveryFault fault(String position, String what) {
+        return fault("in row %s, %s".formatted(position, what));
+    }
+
+    private DeliveryFault fault(String what) {
+        return new DeliveryFault("%s: %s. Nothing was replayed".formatted(file.name(), what));
+    }
+}

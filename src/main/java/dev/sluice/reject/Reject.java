@@ -1,0 +1,147 @@
+package dev.sluice.reject;
+
+import dev.sluice.delivery.Provenance;
+import dev.sluice.delivery.ValueKind;
+import dev.sluice.format.JsonText;
+import dev.sluice.record.Change;
+import dev.sluice.record.Json;
+import dev.sluice.record.Origin;
+import dev.sluice.record.Values;
+import dev.sluice.warehouse.Answer;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A row of a bad table, with what people have corrected in its record. */
+final class Reject {
+    /** What {@link #Reject} reads, from the alias {@code b}. */
+    static final String COLUMNS =
+            "b.id, b.source, b.position, b.rule, b.message, b.record, b.value_kinds, b.origin, b.correction, b.operation, b.changed_at";
+
+    static final int WIDTH = 11;
+
+    private final Answer row;
+    private final Origin origin;
+    private final Map<String, @Nullable Object> sent = new LinkedHashMap<>();
+    private final Map<String, @Nullable Object> correction = new LinkedHashMap<>();
+
+    Reject(Answer row, Origins origins) {
+        this.row = row;
+        String kinds = row.textOrNull(6);
+        if (kinds != null) {
+            JsonText.members(row.text(5))
+                    .ifPresent(members -> members.forEach((name, value) ->
+                            sent.put(name, restore(value, ValueKind.at(kinds, sent.size())))));
+        }
+        origin = origins.of(row.text(7), row.text(1), List.copyOf(sent.keySet()));
+        if (isBroken()) {
+            origin.schema().names().forEach(name -> sent.put(name, null));
+            sent.put(Headings.TEXT, row.text(5));
+        }
+        if (row.value(8) != null) {
+            JsonText.members(row.text(8)).ifPresent(correction::putAll);
+        }
+    }
+
+    /** Rejects come in long stretches of one origin, which is parsed once. */
+    static final class Origins {
+        private final Provenance provenance = new Provenance();
+        private List<Object> asked = List.of();
+        private @Nullable Origin last;
+
+        Origin of(String stored, String source, List<String> names) {
+            List<Object> question = List.of(stored, source, names);
+            if (last == null || !question.equals(asked)) {
+                asked = question;
+                last = provenance.origin(stored, source, names);
+            }
+            return last;
+        }
+    }
+
+    long id() {
+        return Long.parseLong(row.text(0));
+    }
+
+    String position() {
+        return row.text(2);
+    }
+
+    String rule() {
+        return row.text(3);
+    }
+
+    String message() {
+        return row.text(4);
+    }
+
+    Origin origin() {
+        return origin;
+    }
+
+    boolean isBroken() {
+        return row.value(6) == null;
+    }
+
+    ValueKind kindAt(int place) {
+        return isBroken() ? ValueKind.TEXT : ValueKind.at(row.text(6), place);
+    }
+
+    @Nullable
+    Change change() {
+        return row.value(9) == null
+                ? null
+                : new Change(
+                        Change.Operation.valueOf(row.text(9).toUpperCase(Locale.ROOT)),
+                        row.value(10) == null ? null : Instant.parse(row.text(10)));
+    }
+
+    /** The values as they were read. A broken record has empty columns, and its text. */
+    Map<String, @Nullable Object> sent() {
+        return sent;
+    }
+
+    /** The values that people have changed or added. */
+    Map<String, @Nullable Object> correction() {
+        return correction;
+    }
+
+    Map<String, @Nullable Object> current() {
+        Map<String, @Nullable Object> current = new LinkedHashMap<>(sent);
+        current.putAll(correction);
+        return current;
+    }
+
+    /** Takes the cells of an export that differ from what it would show. */
+    void correct(Map<String, @Nullable Object> cells, Headings headings) {
+        Map<String, String> unmatched = new LinkedHashMap<>();
+        cells.keySet().forEach(heading -> unmatched.putIfAbsent(headings.key(heading), heading));
+        current().forEach((column, value) -> {
+            String heading = unmatched.remove(headings.key(headings.of(column)));
+            if (heading != null && !Cells.shows(cells.get(heading), value)) {
+                if (Cells.shows(cells.get(heading), sent.get(column))) {
+                    correction.remove(column);
+                } else {
+                    correction.put(column, cells.get(heading));
+                }
+            }
+        });
+        // A source with no header may have left a field out; beside a header, another column is someone's notes.
+        unmatched.remove(headings.key(Headings.TEXT));
+        for (String heading : origin.hasHeader() ? List.<String>of() : unmatched.values()) {
+            if (cells.get(heading) != null) {
+                correction.put(heading, cells.get(heading));
+            }
+        }
+    }
+
+    private static @Nullable Object restore(@Nullable Object value, ValueKind kind) {
+        if (kind == ValueKind.JSON) {
+            return new Json(JsonText.of(value));
+        }
+        return value == null || kind == ValueKind.TEXT ? value : kind.read(Values.text(value));
+    }
+}

@@ -1,0 +1,116 @@
+package dev.sluice.reject;
+
+import dev.sluice.delivery.BadTable;
+import dev.sluice.delivery.TextSpool;
+import dev.sluice.fault.Mistake;
+import dev.sluice.warehouse.Answer;
+import dev.sluice.warehouse.Session;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.commons.io.output.CloseShieldOutputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Writes rejects for the business to read and correct, oldest first, in a form that {@link Replay} takes back. */
+public final class RejectExport {
+    private static final int SHEET_ROWS = 1_048_576;
+
+    /** As many as a corrected file may have when it is read. */
+    private static final int MOST_COLUMNS = 4096;
+
+    public enum Format {
+        XLSX,
+        CSV
+    }
+
+    private final BadTable table;
+    private final Headings headings;
+    private final int sheetRows;
+
+    public RejectExport(BadTable table) {
+        this(table, SHEET_ROWS);
+    }
+
+    RejectExport(BadTable table, int sheetRows) {
+        this.table = table;
+        this.headings = new Headings(table);
+        this.sheetRows = sheetRows;
+    }
+
+    /** Returns how many were written. The stream is left open. */
+    public long write(BadTable.Filter filter, Format format, OutputStream out) throws IOException {
+        List<String> titles = new ArrayList<>(headings.own());
+        try (TextSpool rows = new TextSpool()) {
+            gather(filter, titles, rows);
+            OutputStream kept = CloseShieldOutputStream.wrap(out);
+            try (Grid grid =
+                    format == Format.XLSX ? new XlsxGrid(kept, titles, sheetRows) : new CsvGrid(kept, titles)) {
+                rows.forEach(row -> add(grid, row, titles.size()));
+            }
+            return rows.count();
+        } catch (UncheckedIOException e) {
+            throw new IOException(e.getMessage(), e);
+        }
+    }
+
+    /** The headings are known only after the last record, so the rows wait on disk. */
+    private void gather(BadTable.Filter filter, List<String> titles, TextSpool rows) {
+        Map<String, Integer> places = new HashMap<>();
+        Reject.Origins origins = new Reject.Origins();
+        try (Session session = table.warehouse().openAsItIs()) {
+            String chosen =
+                    "from %s b where %s".formatted(table.table(session).sql(), filter.condition(session.syntax()));
+            long before = filter.limit() == Long.MAX_VALUE
+                    ? 0
+                    : session.number(
+                            "select id %s order by id desc limit 1 offset %d".formatted(chosen, filter.limit()));
+            session.query(
+                    "select %s %s and id > %d order by id".formatted(Reject.COLUMNS, chosen, before),
+                    List.of(),
+                    values -> {
+                        Reject reject = new Reject(new Answer(values), origins);
+                        List<@Nullable Object> cells = new ArrayList<>(List.of(
+                                reject.id(),
+                                Cells.of(reject.origin().source()),
+                                reject.position(),
+                                Cells.of(reject.message())));
+                        reject.current().forEach((column, value) -> {
+                            String title = headings.of(column);
+                            int place = places.computeIfAbsent(headings.key(title), key -> claim(titles, title));
+                            cells.addAll(Collections.nCopies(titles.size() - cells.size(), null));
+                            if (cells.get(place) == null) {
+                                cells.set(place, Cells.of(value));
+                            }
+                        });
+                        rows.add(cells.toArray());
+                    });
+        }
+    }
+
+    private static int claim(List<String> titles, String title) {
+        if (titles.size() == MOST_COLUMNS) {
+            throw new Mistake("these rejects have more than %d different columns; export fewer, with --run"
+                    .formatted(MOST_COLUMNS));
+        }
+        titles.add(title);
+        return titles.size() - 1;
+    }
+
+    private static void add(Grid grid, Answer row, int width) {
+        List<String> cells = new ArrayList<>(width);
+        for (int place = 0; place < width; place++) {
+            cells.add(place < row.size() ? Objects.requireNonNullElse(row.textOrNull(place), "") : "");
+        }
+        try {
+            grid.add(cells);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,119 @@
+package dev.sluice.reject;
+
+import dev.sluice.delivery.BadTable;
+import dev.sluice.delivery.Delivery;
+import dev.sluice.delivery.Source;
+import dev.sluice.delivery.TextSpool;
+import dev.sluice.fault.Outage;
+import dev.sluice.format.JsonText;
+import dev.sluice.record.Batch;
+import dev.sluice.record.Batcher;
+import dev.sluice.record.Column;
+import dev.sluice.record.Schema;
+import dev.sluice.record.Type;
+import dev.sluice.warehouse.Answer;
+import dev.sluice.warehouse.BulkInsert;
+import dev.sluice.warehouse.Session;
+import dev.sluice.warehouse.Syntax;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The open rejects of one run, as the source of a delivery that marks them in its commit. */
+final class ReplaySource implements Source, AutoCloseable {
+    private static final Schema MARKED = Schema.of(new Column("id", Type.BIGINT), new Column("correction", Type.TEXT));
+    private static final int CORRECTION = 8;
+
+    private final Replay.FirstRun first;
+    private final Selection selection;
+    private TextSpool rejects = new TextSpool();
+
+    ReplaySource(Replay.FirstRun first, Selection selection) {
+        this.first = first;
+        this.selection = selection;
+    }
+
+    @Override
+    public String name() {
+        return first.source();
+    }
+
+    @Override
+    public long firstRun() {
+        return first.id();
+    }
+
+    @Override
+    public boolean readsByDate() {
+        return first.facts().readsByDate();
+    }
+
+    /** Only replays take this lock, and they take it first, so it cannot close a circle with the tables' locks. */
+    @Override
+    public void open(Delivery delivery) {
+        delivery.session().lock(List.of("replay of " + selection.table().name()));
+        rejects.close();
+        rejects = new TextSpool();
+        Reject.Origins origins = new Reject.Origins();
+        selection.read(first, values -> {
+            Object cells = values[Reject.WIDTH];
+            if (cells != null) {
+                Reject reject = new Reject(new Answer(values), origins);
+                reject.correct(JsonText.members(cells).orElseThrow(), selection.headings());
+                values[CORRECTION] = reject.correction().isEmpty() ? null : JsonText.of(reject.correction());
+            }
+            rejects.add(Arrays.copyOf(values, Reject.WIDTH));
+        });
+        if (rejects.count() == 0) {
+            delivery.skip("its rejects were replayed meanwhile");
+        } else {
+            delivery.beforeCommit(session -> mark(session, delivery.id()));
+        }
+    }
+
+    @Override
+    public void read(Delivery delivery, Consumer<Batch> out) {
+        Batcher batcher = new Batcher(out);
+        Mending mending =
+                new Mending(first.facts().shownMark(), delivery.project().zone(), batcher);
+        Reject.Origins origins = new Reject.Origins();
+        rejects.forEach(row -> mending.add(new Reject(row, origins)));
+        batcher.flush();
+    }
+
+    @Override
+    public void close() {
+        rejects.close();
+    }
+
+    /** Those that were rejected again already carry this run's id, and stay open. */
+    private void mark(Session session, long run) {
+        Syntax sql = session.syntax();
+        String bad = selection.table().sql();
+        String marked = session.tables().scratch(MARKED);
+        BulkInsert insert = session.insertInto(marked, MARKED);
+        rejects.forEach(row -> insert.write(new @Nullable Object[] {Long.valueOf(row.text(0)), row.value(CORRECTION)}));
+        session.dialect().analyze(session, marked, List.of("id"));
+        if (session.number("select count(*) from %s t join %s s on s.id = t.id where %s"
+                        .formatted(bad, marked, BadTable.OPEN))
+                != rejects.count()) {
+            throw new Outage("rejects of run %d were replaced or removed during their replay; replay again"
+                    .formatted(first.id()));
+        }
+        session.execute(sql.update(
+                bad,
+                marked,
+                "s.id = t.id and not " + sql.same("s.correction", "t.correction"),
+                Map.of("correction", "s.correction")));
+        session.execute(
+                "update %s set replayed_at = ?, replay_run_id = ? where id in (select id from %s) and coalesce(replay_run_id, -1) <> ?"
+                        .formatted(bad, marked),
+                Instant.now(),
+                run,
+                run);
+        session.execute("insert into etl_replay values (?, ?)", run, first.id());
+    }
+}
