@@ -64,6 +64,7 @@ final class Attempt implements Delivery, AutoCloseable {
         inPhase(Phase.DDL, LaneWork::prepare);
         inPhase(Phase.MERGE, LaneWork::choose);
         lanes().forEach(Guards::beforeMerge);
+        session.tables().startWriting();
         inPhase(Phase.MERGE, LaneWork::merge);
         enter(Phase.CHECK);
         lanes().forEach(lane -> lane.asides().forEach(aside -> aside.store(session, id(), Instant.now())));

@@ -16,16 +16,16 @@ public record Fit(String value, Optional<String> fits) {
 
     public static Fit of(Syntax sql, String value, Type from, Type to, boolean rounds) {
         if (to.holds(from) || (from.isNumber() && to.equals(Type.DOUBLE))) {
-            return new Fit(from.equals(to) ? value : sql.cast(value, to), Optional.empty());
+            return new Fit(from.equals(to) ? value : sql.convert(value, from, to), Optional.empty());
         }
         if (to.isExactNumber()) {
             return from.isNumber()
                     ? number(sql, value, from, to, rounds)
                     : number(sql, sql.cast(value, EXACT), EXACT, to, rounds);
         }
-        String cast = sql.cast(value, to);
+        String cast = sql.convert(value, from, to);
         boolean losesTime = to.equals(Type.DATE) && (from.equals(Type.TIMESTAMP) || from.equals(Type.DATETIME));
-        return new Fit(cast, losesTime ? Optional.of(sql.cast(cast, from) + " = " + value) : Optional.empty());
+        return new Fit(cast, losesTime ? Optional.of(sql.convert(cast, to, from) + " = " + value) : Optional.empty());
     }
 
     /** The value where it fits, and the other expression where it does not. */

@@ -1,5 +1,7 @@
 package dev.sluice.delivery;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.sluice.warehouse.Syntax;
 import java.util.List;
 import java.util.Optional;
@@ -23,12 +25,15 @@ public record Ranking(List<String> key, @Nullable String version, boolean lastWi
         Syntax sql = staging.syntax();
         String order =
                 (version == null ? "" : sql.descending(sql.quote(version)) + ", ") + (lastWins ? "_seq desc" : "_seq");
+        String partition = key.stream()
+                .map(name -> sql.grouping(sql.quote(name), staging.column(name).type()))
+                .collect(joining(", "));
         return staging.repeating(key).map(rows -> """
                 select * from (
                   select _seq, row_number() over rivals as _rank, %s
                   from %s s where %s
                   window rivals as (partition by %s order by %s)) ranked
-                where _rank > 1""".formatted(further, rows, eligible, sql.quote(key), order));
+                where _rank > 1""".formatted(further, rows, eligible, partition, order));
     }
 
     /**
@@ -51,10 +56,11 @@ public record Ranking(List<String> key, @Nullable String version, boolean lastWi
         if (!staging.mayHaveDeletes()) {
             return "false";
         }
-        return "exists (select 1 from %s d where %s and %s and d._seq %s s._seq)"
+        String deletes = "(select _seq, %s from %s d where %s)"
+                .formatted(staging.syntax().quote(key), staging.rows(), isFinalDelete(staging, "d"));
+        return "exists (select 1 from %s d where %s and d._seq %s s._seq)"
                 .formatted(
-                        staging.rows(),
-                        isFinalDelete(staging, "d"),
+                        staging.session().tables().joinable(deletes, key),
                         staging.syntax().equal("d", "s", key),
                         side);
     }

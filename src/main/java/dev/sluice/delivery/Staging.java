@@ -129,8 +129,9 @@ public final class Staging {
         if (suspects.isEmpty() || key.stream().anyMatch(this::mayBeNull)) {
             return Optional.of(rows());
         }
-        return Optional.of("(select * from %s r where exists (select 1 from %s o where o._suspect and %s))"
-                .formatted(rows(), view(), syntax().equal("o", "r", key)));
+        String suspected = "(select %s from %s o where _suspect)".formatted(syntax().quote(key), view());
+        return Optional.of("(select * from %s r where exists (select 1 from %s o where %s))"
+                .formatted(rows(), session.tables().joinable(suspected, key), syntax().equal("o", "r", key)));
     }
 
     /** Says that the rows that are left all differ in this key. */
@@ -140,6 +141,10 @@ public final class Staging {
 
     /** Helps the planner with joins on these columns. */
     public void analyze(List<String> columns) {
+        if (session.dialect().joinsByIndex()) {
+            // An index over all staged rows would cost more than the few joinable copies that are made.
+            return;
+        }
         List<String> stored = new ArrayList<>(List.of(SEQUENCE, StagingTable.SUSPECT));
         columns.stream().filter(table.schema().names()::contains).forEach(stored::add);
         session.dialect().analyze(session, table.sql(), stored);

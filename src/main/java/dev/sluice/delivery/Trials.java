@@ -38,7 +38,8 @@ public final class Trials {
                     verdict,
                     subject + " cannot be computed: ",
                     () -> {},
-                    rows -> session.rows("select count(%s) from %s s".formatted(expression, rows)));
+                    rows -> session.dialect()
+                            .evaluate(session, "select count(%s) as n from %s s".formatted(expression, rows)));
         }
         staging.settle();
     }

@@ -18,7 +18,9 @@ import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,6 +69,7 @@ final class Fitting {
                 }
                 cast = type.equals(stored.type()) ? limited(cast, table, stored, destination) : cast;
             }
+            cast = ranged(cast, columns.get(i).type());
             boolean isKey = needed.contains(i);
             if (isKey || cast != null || (stored != null && !stored.nullable())) {
                 slots.add(new Slot(column.name(), i, isKey || (stored != null && !stored.nullable()), isKey, cast));
@@ -120,7 +123,7 @@ final class Fitting {
                         slot.name, "required", "%s has no value, which %s needs".formatted(slot.name, lane.table())));
             } else if (!empty && value != null && result instanceof Invalid invalid && !excused) {
                 violations.add(Lane.violation(slot.name, value, invalid));
-            } else if (slot.cast != null) {
+            } else if (slot.cast != null && !Objects.equals(result, value)) {
                 values = copied ? values : values.clone();
                 copied = true;
                 values[slot.place] = result instanceof Invalid ? null : result;
@@ -135,6 +138,19 @@ final class Fitting {
         return value -> value instanceof String text && !type.equals(Type.TEXT)
                 ? (text.isBlank() ? EMPTY : cast.apply(text.strip()))
                 : cast.apply(value);
+    }
+
+    /** A value that the warehouse cannot even stage would fail its neighbours too. */
+    private @Nullable Cast ranged(@Nullable Cast cast, Type type) {
+        Predicate<Object> range = lane.session().dialect().range(type).orElse(null);
+        if (range == null) {
+            return cast;
+        }
+        Invalid beyond = new Invalid("type", "is beyond what the warehouse can store");
+        return value -> {
+            Object result = cast == null ? value : cast.apply(value);
+            return result instanceof Invalid || range.test(result) ? result : beyond;
+        };
     }
 
     private static @Nullable Cast limited(

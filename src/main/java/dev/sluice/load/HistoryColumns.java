@@ -161,13 +161,18 @@ final class HistoryColumns {
     String same(Function<Value, String> one, Function<Value, String> other, Role... roles) {
         return values(roles).stream()
                 .map(value -> " and "
-                        + sql.same(plain(one.apply(value), value.column()), plain(other.apply(value), value.column())))
+                        + sql.same(exact(one.apply(value), value.column()), exact(other.apply(value), value.column())))
                 .collect(joining("", "(true", ")"));
     }
 
     /** The same for two expressions over a working table's column. */
     String sameAs(UnaryOperator<String> other, Role... roles) {
         return same(Value::alias, value -> other.apply(value.alias()), roles);
+    }
+
+    /** A change of case is a change, whatever the column's collation says. */
+    private String exact(String expression, TableColumn column) {
+        return column.type().equals(Type.TEXT) ? sql.cast(expression, Type.TEXT) : plain(expression, column);
     }
 
     /** A type that Sluice does not know may have no equality. */

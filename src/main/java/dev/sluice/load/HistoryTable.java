@@ -69,7 +69,7 @@ final class HistoryTable {
     String differs() {
         return "not exists (select 1 from %s t where %s and %s is null and %s <= s._at and not s._deletes and %s)"
                 .formatted(
-                        target.sql(),
+                        joinableTarget(),
                         columns.finds("s"),
                         to,
                         from,
@@ -79,7 +79,7 @@ final class HistoryTable {
     /** True for the records {@code s} at whose time no version starts. */
     String startsNothing() {
         return "not exists (select 1 from %s t where %s and %s = s._at)"
-                .formatted(target.sql(), columns.finds("s"), from);
+                .formatted(joinableTarget(), columns.finds("s"), from);
     }
 
     /** For records that are all that is known of their keys. Returns how many they are. */
@@ -135,6 +135,11 @@ final class HistoryTable {
         }
         session.dialect().analyze(session, table, columns.keyAliases());
         return table;
+    }
+
+    private String joinableTarget() {
+        return session.tables()
+                .joinable(target, columns.key().stream().map(TableColumn::name).toList());
     }
 
     /** Rows are changed in place, so that a surrogate key stays with its version. */

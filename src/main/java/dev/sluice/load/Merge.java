@@ -38,7 +38,8 @@ record Merge(Staging staging, Table target, List<String> columns, boolean fresh)
 
     /** True for the rows {@code t} that have the same values in these columns as one of the rows given. */
     String matches(String rows, List<String> on) {
-        return "exists (select 1 from %s s where %s)".formatted(rows, sql().equal("s", "t", on));
+        String values = session().tables().joinable("(select %s from %s s)".formatted(sql().quote(on), rows), on);
+        return "exists (select 1 from %s s where %s)".formatted(values, sql().equal("s", "t", on));
     }
 
     /**

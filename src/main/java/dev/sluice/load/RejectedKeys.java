@@ -63,9 +63,12 @@ final class RejectedKeys implements RejectWatch {
         flush();
         return tables.isEmpty()
                 ? Optional.empty()
-                : Optional.of(tables.stream()
-                        .map(table -> "select distinct %s from %s".formatted(of.keys(""), table))
-                        .collect(joining(" union ", "(", ")")));
+                : Optional.of(session.tables()
+                        .joinable(
+                                tables.stream()
+                                        .map(table -> "select distinct %s from %s".formatted(of.keys(""), table))
+                                        .collect(joining(" union ", "(", ")")),
+                                of.keyAliases()));
     }
 
     @Override

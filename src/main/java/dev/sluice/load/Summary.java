@@ -13,6 +13,7 @@ import dev.sluice.warehouse.Refusal;
 import dev.sluice.warehouse.Session;
 import dev.sluice.warehouse.Syntax;
 import dev.sluice.warehouse.Table;
+import dev.sluice.warehouse.TableColumn;
 import dev.sluice.warehouse.Tables;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -43,16 +44,18 @@ final class Summary {
         this.query = new SummaryQuery(file, columns, lane.delivery());
 
         Tables tables = session.tables();
-        Optional<Table> existing = tables.find(file.name());
+        Optional<Table> existing = tables.findTarget(file.name());
         State state = State.ofTable(session, file.detail());
         State.Entry stored = state.get(ENTRY + file.name());
         String definition = query.select("t", false) + " over "
-                + columns.columns().stream().map(Column::type).toList();
+                + detail.columns().stream().map(TableColumn::declared).toList();
         if (existing.isPresent() && !afresh && definition.equals(stored.value())) {
             this.table = existing.get();
             return;
         }
         query.check(detail.sql());
+        // Where a new table outlasts a rollback, the old definition must not.
+        state.remove(ENTRY + file.name());
         if (existing.isEmpty() || existing.get().isOwn()) {
             guarded(() -> tables.replaceWith(file.name(), query.select(detail.sql() + " t", true)));
             this.table = tables.get(file.name());
@@ -68,7 +71,7 @@ final class Summary {
                     });
             refill();
         }
-        state.put(ENTRY + file.name(), definition, stored.version());
+        state.put(ENTRY + file.name(), definition, 0);
     }
 
     SummaryFile file() {
@@ -105,7 +108,7 @@ final class Summary {
         periods().forEach(i -> terms.add("min(%s) as _time%d".formatted(detailColumn(i), i)));
         touched.add(session.tables()
                 .scratchAs("select %s from %s group by %s"
-                        .formatted(String.join(", ", terms), from, String.join(", ", groups))));
+                        .formatted(String.join(", ", terms), from, query.grouping(groups))));
     }
 
     void recomputeTouched() {
@@ -144,7 +147,7 @@ final class Summary {
                         .formatted(
                                 String.join(", ", terms),
                                 String.join(" union all select * from ", touched),
-                                String.join(", ", names)));
+                                query.grouping(names)));
     }
 
     /** A range that holds the whole period in any zone, for an index to use. The period itself decides. */

@@ -98,7 +98,7 @@ final class SummaryLoading implements Loading {
         if (staging.count() > 0) {
             query = new SummaryQuery(file, staging.schema(), lane.delivery());
             query.check(staging.rows());
-            if (session.tables().find(lane.table()).isEmpty()) {
+            if (session.tables().findTarget(lane.table()).isEmpty()) {
                 session.tables().replaceWith(lane.table(), query.select(staging.rows() + " t", true) + " limit 0");
             }
             if (!file.groups().isEmpty()) {
@@ -132,6 +132,9 @@ final class SummaryLoading implements Loading {
         names.stream().skip(file.groups().size()).forEach(name -> values.put(name, "s." + sql.quote(name)));
         if (adds) {
             file.measures().forEach(measure -> values.put(measure.name(), combined(measure)));
+        }
+        if (!file.groups().isEmpty()) {
+            session.dialect().analyze(session, groups, summary.groupNames());
         }
         List<String> joins = file.groups().isEmpty()
                 ? List.of(Mode.ALL_ROWS)

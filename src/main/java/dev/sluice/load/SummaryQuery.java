@@ -83,10 +83,15 @@ final class SummaryQuery {
         String selected = IntStream.range(0, names.size())
                 .mapToObj(i -> terms.get(i) + " as " + sql.quote(names.get(i)))
                 .collect(joining(", "));
-        String by = IntStream.rangeClosed(1, grouped.size())
-                .mapToObj(Integer::toString)
-                .collect(joining(", "));
+        String by = grouping(groups());
         return "select %s from %s%s".formatted(selected, from, by.isEmpty() ? "" : " group by " + by);
+    }
+
+    /** What follows {@code group by}, given an expression for each group's value. */
+    String grouping(List<String> values) {
+        return IntStream.range(0, values.size())
+                .mapToObj(i -> sql.grouping(values.get(i), grouped.get(i).type()))
+                .collect(joining(", "));
     }
 
     /** Has the warehouse judge each measure, so that a mistake in one is named with its line. */

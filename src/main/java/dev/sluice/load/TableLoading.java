@@ -50,7 +50,7 @@ final class TableLoading implements Loading {
         this.summaries = new Summaries(lane);
         this.stamps = Stream.concat(mode.stamps().stream(), Stream.of(Stamp.run(delivery)))
                 .toList();
-        this.before = delivery.request().sample() > 0 ? Optional.empty() : tables.find(lane.table());
+        this.before = delivery.request().sample() > 0 ? Optional.empty() : tables.findTarget(lane.table());
         if (!mode.key().isEmpty()) {
             lane.requireKey(mode.key());
         }
@@ -92,6 +92,7 @@ final class TableLoading implements Loading {
             lane.lockEarly();
             Merge straight = create(Staging.none(session), withStamps(schema), List.of());
             mode.prepare(straight);
+            tables.startWriting();
             mode.clear(straight);
             direct = new DirectWrite(lane, straight.target(), schema, stamps);
         } else if (steady

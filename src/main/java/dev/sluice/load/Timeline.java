@@ -12,6 +12,8 @@ import dev.sluice.warehouse.Syntax;
  * holds: 0 is a version from 1900, 1 a replayed record, 2 a version's end, 3 a remembered time, 4 a version's start
  * and 5 any other record.
  *
+ * <p>MariaDB gets an AND or OR of window functions wrong when it stands within another, so such logic is a CASE.
+ *
  * @param dated whether records bring their own start, so that no version starts in 1900
  * @param corrects whether a record takes the place of a key's first one at the same time, back to 1900
  */
@@ -53,10 +55,10 @@ record Timeline(
                   not _lasts and coalesce(lead(_at) over line = _at, false) as _replaced,
                   case when _lasts then _stored
                     else max(case when not _lasts then _stored end) over (partition by %1$s, _at) end as _stored,
-                  coalesce(case when _deletes then lag(_deletes) over line
-                    else not lag(_deletes) over line and %3$s and (%4$s
-                      or _at < max(case when _seq < 0 and not _deletes then _at end) over (partition by %1$s))
-                    end, _deletes) as _repeats,
+                  case when coalesce(lag(_deletes) over line, true) then _deletes
+                    when _deletes then false when not %3$s then false when %4$s then true
+                    else coalesce(_at < max(case when _seq < 0 and not _deletes then _at end) over (partition by %1$s), false)
+                    end as _repeats,
                   _rank in (0, 2, 4) and lag(_seq) over line >= 0 and lag(_deletes) over line = _deletes as _yields
                 from (
                   select e.*, %5$s as _lasts,
@@ -88,9 +90,10 @@ record Timeline(
                       select e.*, sum(case when _opens then 1 else 0 end) over (line rows unbounded preceding) as _number
                       from (
                         select %1$s, _at, _rank, _seq, _deletes, _stored%4$s, %5$s as _first,
-                          coalesce(_deletes <> lag(_deletes) over line or (not _deletes and
-                            case when _seq < 0 and lag(_seq) over line < 0 then _stored is not null
-                              else not %6$s end), true) as _opens
+                          case when coalesce(_deletes <> lag(_deletes) over line, true) then true
+                            when _deletes then false
+                            when _seq < 0 and lag(_seq) over line < 0 then _stored is not null
+                            else not %6$s end as _opens
                         from %7$s e where not _replaced %8$s) e
                       %8$s) e) e
                   where _opens %8$s) e

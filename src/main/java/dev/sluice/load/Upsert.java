@@ -8,6 +8,7 @@ import dev.sluice.delivery.Staging;
 import dev.sluice.delivery.Verdict;
 import dev.sluice.warehouse.Syntax;
 import dev.sluice.warehouse.Table;
+import dev.sluice.warehouse.Tables;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -104,7 +105,11 @@ final class Upsert implements Mode {
                     staging,
                     lost(Outcome.DUPLICATE),
                     "%s and exists (select 1 from %s t where %s and %s)"
-                            .formatted(ordered, stored.sql(), sql.equal("s", "t", ranking.key()), outranked));
+                            .formatted(
+                                    ordered,
+                                    merge.session().tables().joinable(stored, ranking.key()),
+                                    sql.equal("s", "t", ranking.key()),
+                                    outranked));
         }
     }
 
@@ -154,15 +159,17 @@ final class Upsert implements Mode {
         merge.columns().stream()
                 .filter(column -> !columns.contains(column))
                 .forEach(column -> values.put(column, "s." + sql.quote(column)));
+        Tables tables = merge.session().tables();
+        String source = merge.target().hasIndexOn(columns) ? written : tables.joinable(written, columns);
         long updated = values.isEmpty()
                 ? 0
-                : merge.session().execute(sql.update(merge.target().sql(), written, same, values));
+                : merge.session().execute(sql.update(merge.target().sql(), source, same, values));
         merge.insert(
                 written,
                 updated == 0 && !values.isEmpty()
                         ? ALL_ROWS
                         : "not exists (select 1 from %s t where %s)"
-                                .formatted(merge.target().sql(), same));
+                                .formatted(tables.joinable(merge.target(), columns), same));
     }
 
     private boolean replacesDate() {

@@ -138,7 +138,7 @@ final class DedupStage implements Stage {
                                     differs,
                                     older,
                                     staging.rows(),
-                                    memory.sql(),
+                                    session.tables().joinable(memory, ranking.key()),
                                     pattern.join(sql, "s", "t", ranking.key()),
                                     eligible(staging, ranking),
                                     passes),

@@ -9,6 +9,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -18,6 +19,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedSet;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What one kind of database does its own way. An instance serves one database. */
@@ -35,6 +37,25 @@ public interface Dialect {
     /** A connection that is ready for a session: it commits when told, and sees others' commits at once. */
     Connection connect() throws SQLException;
 
+    /** Called once for each session. */
+    default Tables tables(Session session) {
+        return new Tables(session);
+    }
+
+    /** The statement as it is to be sent. Others may be run first. */
+    default String adapt(Session session, String statement) {
+        return statement;
+    }
+
+    /** Called for each statement before it runs. */
+    default void guard(Statement statement) throws SQLException {}
+
+    /** Called before the query runs. */
+    default ColumnTypes columnTypes(Session session, String query) {
+        return (shape, column) ->
+                syntax().typeOf(shape.getColumnTypeName(column), shape.getPrecision(column), shape.getScale(column));
+    }
+
     Blame blame(SQLException failure);
 
     /** The server's words, with no statement or place in it. */
@@ -47,18 +68,23 @@ public interface Dialect {
     /** Whether {@link #writer} is safe on a table that must roll back, not only on a scratch table. */
     boolean writesToTargets();
 
+    /** Which values of the type the database has room for, unless it has for all. */
+    default Optional<Predicate<Object>> range(Type type) {
+        return Optional.empty();
+    }
+
     /** Waits until no other session holds any of the names. They are held until {@link #unlock}. */
     void lock(Session session, SortedSet<String> names);
 
     /** Called after each commit or rollback of a session that has locked. */
     default void unlock(Session session) {}
 
-    /** What {@link #nextRunId} needs. */
-    default String createRunIds() {
-        return "create sequence if not exists etl_run_id";
+    /** Creates what {@link #nextRunId} needs. */
+    default void createRunIds(Session session) {
+        session.execute("create sequence if not exists etl_run_id");
     }
 
-    /** A number above all before it, whether or not the session commits. */
+    /** A number above all before it, whether or not the session commits. It is asked for before any write. */
     default long nextRunId(Session session) {
         return session.number("select nextval('etl_run_id')");
     }
@@ -66,6 +92,11 @@ public interface Dialect {
     /** Whether a few rows of a large table are found quickly only with an index. */
     default boolean needsIndexes() {
         return true;
+    }
+
+    /** Whether a join without an index compares each row with every other. */
+    default boolean joinsByIndex() {
+        return false;
     }
 
     /** Makes the table's rows quick to find by these columns, where that takes an index. */
@@ -80,6 +111,11 @@ public interface Dialect {
      */
     default Optional<String> fails(String expression) {
         return Optional.empty();
+    }
+
+    /** Runs a query only to have it refused if one of its values cannot be computed. */
+    default void evaluate(Session session, String query) {
+        session.rows(query);
     }
 
     default boolean hasSavepoints() {

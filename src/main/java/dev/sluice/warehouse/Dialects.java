@@ -2,6 +2,7 @@ package dev.sluice.warehouse;
 
 import dev.sluice.fault.Mistake;
 import dev.sluice.warehouse.duckdb.DuckDb;
+import dev.sluice.warehouse.mariadb.MariaDb;
 import dev.sluice.warehouse.postgres.Postgres;
 import java.nio.file.Path;
 
@@ -15,7 +16,10 @@ public final class Dialects {
         return switch (parts.length == 3 && parts[0].equals("jdbc") ? parts[1] : "") {
             case "duckdb" -> new DuckDb(login, folder);
             case "postgresql" -> new Postgres(login);
-            default -> throw new Mistake("the URL of the warehouse must start with jdbc:duckdb: or jdbc:postgresql:");
+            case "mariadb", "mysql" -> new MariaDb(login);
+            default ->
+                throw new Mistake(
+                        "the URL of the warehouse must start with jdbc:duckdb:, jdbc:postgresql:, jdbc:mariadb: or jdbc:mysql:");
         };
     }
 }

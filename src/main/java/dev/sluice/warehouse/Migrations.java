@@ -43,7 +43,7 @@ final class Migrations {
     }
 
     private static void first(Session session) {
-        session.execute(session.dialect().createRunIds());
+        session.dialect().createRunIds(session);
         create(session, "etl_run", "id", """
                 id bigint, route text, source text, status text, business_date date, started_at timestamp,
                 finished_at timestamp, rows_read bigint, rows_loaded bigint, rows_rejected bigint,

@@ -1,10 +1,12 @@
 package dev.sluice.warehouse;
 
+import org.jspecify.annotations.Nullable;
+
 /** The warehouse refused a statement because of some row's values. Which row, it does not say. */
 public final class Refusal extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    public Refusal(String message, Throwable cause) {
+    public Refusal(String message, @Nullable Throwable cause) {
         super(message, cause);
     }
 

@@ -32,7 +32,7 @@ public final class Session implements AutoCloseable {
     private final Connection connection;
     private final Consumer<Connection> release;
     private final boolean rehearsal;
-    private final Tables tables = new Tables(this);
+    private final Tables tables;
     private final List<String> transcript = new ArrayList<>();
     private @Nullable BulkInsert inserting;
     private boolean locked;
@@ -43,6 +43,7 @@ public final class Session implements AutoCloseable {
         this.connection = connection;
         this.release = release;
         this.rehearsal = rehearsal;
+        this.tables = dialect.tables(this);
     }
 
     public Dialect dialect() {
@@ -145,6 +146,7 @@ public final class Session implements AutoCloseable {
             throw new IllegalStateException("a rehearsal cannot commit");
         }
         settle();
+        tables.committing();
         try {
             connection.commit();
         } catch (SQLException e) {
@@ -162,8 +164,10 @@ public final class Session implements AutoCloseable {
         try {
             if (inserting != null) {
                 inserting.abandon();
+                inserting = null;
             }
             connection.rollback();
+            tables.rolledBack();
             unlock();
             if (!rehearsal) {
                 tables.dropScratch();
@@ -221,10 +225,13 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    private long run(String sql, List<? extends @Nullable Object> parameters, Results results) {
+    private long run(String written, List<? extends @Nullable Object> parameters, Results results) {
         settle();
+        ColumnTypes types = dialect.columnTypes(this, written);
+        String sql = dialect.adapt(this, written);
         try (Statement statement =
                 parameters.isEmpty() ? connection.createStatement() : connection.prepareStatement(sql)) {
+            dialect.guard(statement);
             statement.setFetchSize(FETCH_ROWS);
             boolean answers;
             if (!parameters.isEmpty() && statement instanceof PreparedStatement prepared) {
@@ -239,7 +246,7 @@ public final class Session implements AutoCloseable {
                 return Math.max(0, statement.getLargeUpdateCount());
             }
             try (ResultSet rows = statement.getResultSet()) {
-                deliver(rows, results);
+                deliver(rows, types, results);
                 return 0;
             }
         } catch (SQLException e) {
@@ -247,13 +254,11 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    private void deliver(ResultSet rows, Results results) throws SQLException {
+    private void deliver(ResultSet rows, ColumnTypes types, Results results) throws SQLException {
         ResultSetMetaData shape = rows.getMetaData();
         List<Column> columns = new ArrayList<>();
         for (int i = 1; i <= shape.getColumnCount(); i++) {
-            columns.add(new Column(
-                    shape.getColumnLabel(i),
-                    syntax().typeOf(shape.getColumnTypeName(i), shape.getPrecision(i), shape.getScale(i))));
+            columns.add(new Column(shape.getColumnLabel(i), types.of(shape, i)));
         }
         results.columns(new Schema(columns));
         while (rows.next()) {

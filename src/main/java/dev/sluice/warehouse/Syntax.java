@@ -68,6 +68,11 @@ public interface Syntax {
         return "cast(%s as %s)".formatted(expression, type(type));
     }
 
+    /** A cast of a value whose type is known. An instant and a local time meet in the project's zone. */
+    default String convert(String expression, Type from, Type to) {
+        return cast(expression, to);
+    }
+
     /** A staged value as the column takes it, never cut to fit. */
     default String assign(String expression, Type from, TableColumn to) {
         if (to.form() == TableColumn.Form.OTHER) {
@@ -97,6 +102,11 @@ public interface Syntax {
     /** An {@code order by} term: greatest first, NULL last. */
     default String descending(String expression) {
         return expression + " desc nulls last";
+    }
+
+    /** The terms of a {@code group by} or {@code partition by} that tell all the values of an expression apart. */
+    default String grouping(String expression, Type type) {
+        return expression;
     }
 
     /** The start of the period that a time falls in, on the zone's clocks: a datetime for an hour, else a date. */

@@ -13,17 +13,25 @@ import java.util.function.Consumer;
  * Finds, creates and changes tables within a session. Some databases commit at such a change, so a delivery makes
  * all of its own before it writes a row to anything but a scratch table.
  */
-public final class Tables {
+public class Tables {
     private final Session session;
     private final List<String> scratch = new ArrayList<>();
 
-    Tables(Session session) {
+    protected Tables(Session session) {
         this.session = session;
     }
 
     public Optional<Table> find(String name) {
         return session.dialect().describe(session, name);
     }
+
+    /** Finds a table that is to be written. It is a mistake if writes to it could not be rolled back. */
+    public Optional<Table> findTarget(String name) {
+        return find(name);
+    }
+
+    /** Says that the delivery's rows are written from here on, so that nothing may commit before the session does. */
+    public void startWriting() {}
 
     /** A table that is known to exist. */
     public Table get(String name) {
@@ -94,11 +102,11 @@ public final class Tables {
 
     /** Makes a table that only this session sees and that ends with it. Returns its name as SQL. */
     public String scratch(Schema columns) {
-        return makeScratch("(" + declare(columns, List.of()) + ")");
+        return makeScratch("(" + declare(columns, List.of()) + ")", "");
     }
 
     public String scratchAs(String query) {
-        return makeScratch("as " + query);
+        return makeScratch("", "as " + query);
     }
 
     /** The rows of a subquery in a form in which a few are quick to find by these columns. */
@@ -109,6 +117,16 @@ public final class Tables {
         String copy = scratchAs("select * from %s copied".formatted(rows));
         session.dialect().index(session, copy, columns);
         return copy;
+    }
+
+    /** The rows of a subquery in a form that a join on these columns can take, on a database that cannot hash it. */
+    public String joinable(String rows, List<String> columns) {
+        return rows;
+    }
+
+    /** The same for a table, which may have an index already. */
+    public String joinable(Table table, List<String> columns) {
+        return table.hasIndexOn(columns) ? table.sql() : joinable(table.sql(), columns);
     }
 
     /** Writes rows by the bulk path, so that they commit or roll back with the session on every database. */
@@ -123,18 +141,25 @@ public final class Tables {
                 .formatted(table, session.syntax().quote(columns.names()), staged));
     }
 
-    void dropScratch() {
+    /** Called before each commit. */
+    protected void committing() {}
+
+    /** Called after the session's last rollback, while it still has its locks. */
+    protected void rolledBack() {}
+
+    protected void dropScratch() {
         scratch.forEach(name -> session.execute("drop table if exists " + name));
     }
 
-    private void create(String name, String definition) {
+    protected void create(String name, String definition) {
         session.execute("create table %s (%s)".formatted(session.syntax().table(name), definition));
     }
 
-    private String makeScratch(String definition) {
+    /** Either its columns in brackets or its query, from {@code as} on, may be empty. */
+    protected String makeScratch(String columns, String query) {
         String name = "etl_scratch_" + (scratch.size() + 1);
         scratch.add(name);
-        session.execute("create temporary table " + name + " " + definition);
+        session.execute("create temporary table %s %s%s".formatted(name, columns, query));
         return name;
     }
 

@@ -24,12 +24,12 @@ public abstract class WarehouseTest {
     }
 
     protected void expect(String query, String... rows) {
-        assertThat(project.rows(query)).as(query).containsExactly(rows);
+        assertThat(project.rows(warehouse.quoting(query))).as(query).containsExactly(rows);
     }
 
     protected void execute(String... statements) {
         for (String statement : statements) {
-            project.sluice("sql", statement).exitsWith(0);
+            project.sluice("sql", warehouse.quoting(statement)).exitsWith(0);
         }
     }
 }

@@ -1,0 +1,92 @@
+package dev.sluice.warehouse.mariadb;
+
+import dev.sluice.fault.Mistake;
+import dev.sluice.warehouse.Constraint;
+import dev.sluice.warehouse.Session;
+import dev.sluice.warehouse.Table;
+import dev.sluice.warehouse.TableColumn;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** Reads a table's columns, constraints and indexes. */
+final class MariaDbCatalog {
+    private final Session session;
+    private final MariaDbSyntax sql;
+
+    MariaDbCatalog(Session session, MariaDbSyntax sql) {
+        this.session = session;
+        this.sql = sql;
+    }
+
+    Optional<Table> describe(String name) {
+        String lower = name.toLowerCase(Locale.ROOT);
+        return exactly(name).or(() -> lower.equals(name) ? Optional.empty() : exactly(lower));
+    }
+
+    /** None if there is no such table. */
+    List<StoredColumn> columns(String table) {
+        try {
+            return session.rows("show full columns from " + table).stream()
+                    .map(StoredColumn::of)
+                    .toList();
+        } catch (Mistake e) {
+            if (Failures.isNoSuchTable(e)) {
+                return List.of();
+            }
+            throw e;
+        }
+    }
+
+    StoredColumn column(String table, String name) {
+        return columns(table).stream()
+                .filter(column -> column.name().equalsIgnoreCase(name))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    Definition definition(String table) {
+        return new Definition(
+                Definition.text(session.rows("show create table " + table).get(0), 1));
+    }
+
+    void requireTransactions(Table table) {
+        String supported = "select count(*) from information_schema.engines where engine = ? and transactions = 'YES'";
+        definition(table.sql())
+                .engine()
+                .filter(engine -> !engine.equals("InnoDB") && session.number(supported, engine) == 0)
+                .ifPresent(engine -> {
+                    throw new Mistake(
+                            "the table %s is kept by %s, which cannot undo a load that fails; run: alter table %s engine=InnoDB"
+                                    .formatted(table.name(), engine, table.sql()));
+                });
+    }
+
+    private Optional<Table> exactly(String name) {
+        String table = sql.table(name);
+        List<StoredColumn> stored = columns(table);
+        if (stored.isEmpty()) {
+            return Optional.empty();
+        }
+        Definition definition = definition(table);
+        List<Constraint> constraints = new ArrayList<>(definition.constraints());
+        List<TableColumn> columns = new ArrayList<>();
+        for (StoredColumn column : stored) {
+            String quoted = sql.quote(column.name());
+            // MariaDB's JSON is text with this check.
+            boolean isJson = constraints.removeIf(constraint -> constraint instanceof Constraint.Check check
+                    && check.condition().equals("(json_valid(%s))".formatted(quoted)));
+            columns.add(column.describe(sql.server(), isJson));
+            column.demand()
+                    .ifPresent(demand -> constraints.add(
+                            new Constraint.Check("type", List.of(column.name()), quoted + " " + demand)));
+        }
+        return Optional.of(new Table(
+                name,
+                table,
+                columns,
+                constraints,
+                definition.indexes().stream().map(Definition.Index::columns).toList()));
+    }
+}

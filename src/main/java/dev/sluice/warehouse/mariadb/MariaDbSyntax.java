@@ -1,0 +1,218 @@
+package dev.sluice.warehouse.mariadb;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.record.Column;
+import dev.sluice.record.Type;
+import dev.sluice.record.Type.Kind;
+import dev.sluice.record.Values;
+import dev.sluice.table.SummaryFile.Period;
+import dev.sluice.warehouse.Syntax;
+import dev.sluice.warehouse.TableColumn;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Written for the server's usual SQL mode, in which a user's SQL runs too. */
+record MariaDbSyntax(Server server, ZoneId zone) implements Syntax {
+    /** Comes between a column's type and its collation, if that is not Sluice's own. */
+    static final String COLLATE = " collate ";
+
+    /** An index entry has 3072 bytes, and a character up to 4. */
+    private static final int KEY_CHARACTERS = 760;
+
+    /** The server treats a longer varchar as a blob when it groups or joins. */
+    private static final int LONGEST_KEY_COLUMN = 500;
+
+    /** A sort looks at no fewer characters than these. */
+    private static final int SORTED_CHARACTERS = 4000;
+
+    private static final Set<String> CAST_FROM_TEXT = Set.of("uuid", "inet4", "inet6");
+
+    @Override
+    public String type(Type type) {
+        return TypeNames.of(type);
+    }
+
+    @Override
+    public Type typeOf(String name, int precision, int scale) {
+        return TypeNames.read(name, precision, scale);
+    }
+
+    @Override
+    public String bytes(byte[] value) {
+        return "x'" + HexFormat.of().formatHex(value) + "'";
+    }
+
+    @Override
+    public String quote(String name) {
+        return '`' + name.replace("`", "``") + '`';
+    }
+
+    @Override
+    public String declare(Column column, List<String> key) {
+        return quote(column.name()) + " " + sized(column.type(), key.contains(column.name()) ? key.size() : 0)
+                + attributes(column.type());
+    }
+
+    /** The type of a column in a key of so many columns, which may be none. */
+    String sized(Type type, int keyColumns) {
+        if (keyColumns > 0 && (isText(type) || type.equals(Type.BINARY))) {
+            return (isText(type) ? "varchar(%d)" : "varbinary(%d)").formatted(keyLength(keyColumns));
+        }
+        return type(type);
+    }
+
+    static int keyLength(int keyColumns) {
+        return Math.min(LONGEST_KEY_COLUMN, KEY_CHARACTERS / keyColumns);
+    }
+
+    String attributes(Type type) {
+        if (type.equals(Type.TIMESTAMP)) {
+            return " comment " + text(TypeNames.INSTANT);
+        }
+        return isText(type) ? COLLATE + server.collation : "";
+    }
+
+    @Override
+    public String cast(String expression, Type type) {
+        return switch (type.kind()) {
+            case TEXT, ANY, JSON -> collated(expression, server.collation);
+            case INT, BIGINT -> "cast(%s as signed)".formatted(expression);
+            case BOOLEAN -> "((%s) <> 0)".formatted(expression);
+            case BINARY -> "cast(%s as binary)".formatted(expression);
+            case TIMESTAMP -> "cast(%s as datetime(6) %s)".formatted(expression, Instants.INSTANT);
+            case DATETIME -> "cast(%s as datetime(6) %s)".formatted(expression, Instants.LOCAL);
+            case DECIMAL, DOUBLE, DATE, TIME -> Syntax.super.cast(expression, type);
+        };
+    }
+
+    @Override
+    public String convert(String expression, Type from, Type to) {
+        if (isText(to)) {
+            return cast(spelled(expression, from), to);
+        }
+        if (isText(from) && to.equals(Type.BOOLEAN)) {
+            return "case lower(%1$s) when 'true' then true when 'false' then false else %2$s end"
+                    .formatted(expression, cast(expression, to));
+        }
+        if (from.equals(Type.TIMESTAMP) == to.equals(Type.TIMESTAMP)) {
+            return cast(expression, to);
+        }
+        return from.equals(Type.TIMESTAMP)
+                ? cast(localTime(expression, zone), to)
+                : instant(cast(expression, Type.DATETIME), zone);
+    }
+
+    /** A value, or the server's text for it, as Sluice spells it. */
+    String spelled(String value, Type type) {
+        String trimmed = "trim(trailing '.' from trim(trailing '0' from %s))".formatted(cast(value, type));
+        return switch (type.kind()) {
+            case BOOLEAN -> "case %s when 1 then 'true' when 0 then 'false' end".formatted(cast(value, type));
+            case TIMESTAMP -> "concat(replace(%s, ' ', 'T'), 'Z')".formatted(trimmed);
+            case DATETIME, TIME -> trimmed;
+            case BINARY -> "concat('\\\\x', lower(hex(%s)))".formatted(value);
+            default -> value;
+        };
+    }
+
+    /** Text takes the column's collation, so that staged keys are equal just where the table takes them to be. */
+    @Override
+    public String assign(String expression, Type from, TableColumn to) {
+        String value = to.type().equals(from) ? expression : convert(expression, from, to.type());
+        int collation = to.declared().lastIndexOf(COLLATE);
+        if (collation >= 0) {
+            return collated(value, to.declared().substring(collation + COLLATE.length()));
+        }
+        return CAST_FROM_TEXT.contains(to.declared()) ? "cast(%s as %s)".formatted(value, to.declared()) : value;
+    }
+
+    /** The server rounds a double half to even. */
+    @Override
+    public String round(String number, int scale) {
+        return Syntax.super.round(cast(number, Type.NUMBER), scale);
+    }
+
+    @Override
+    public String same(String one, String other) {
+        return "(%s <=> %s)".formatted(one, other);
+    }
+
+    @Override
+    public String descending(String expression) {
+        return expression + " desc";
+    }
+
+    /** The server groups by sorting, and sorts by the start of a text. */
+    @Override
+    public String grouping(String expression, Type type) {
+        return isText(type) || type.equals(Type.JSON) || type.equals(Type.BINARY)
+                ? "%1$s, md5(substring(%1$s, %2$d))".formatted(expression, SORTED_CHARACTERS)
+                : expression;
+    }
+
+    @Override
+    public String period(Period period, String time, Type type, ZoneId zone) {
+        String local = type.equals(Type.TIMESTAMP) ? localTime(time, zone) : time;
+        return switch (period) {
+            case HOUR -> cast("date_format(%s, '%%Y-%%m-%%d %%H:00:00')".formatted(local), Type.DATETIME);
+            case DAY -> cast(local, Type.DATE);
+            case WEEK -> cast("%1$s - interval weekday(%1$s) day".formatted(local), Type.DATE);
+            case MONTH -> cast("date_format(%s, '%%Y-%%m-01')".formatted(local), Type.DATE);
+        };
+    }
+
+    @Override
+    public String localTime(String instant, ZoneId zone) {
+        return cast(ZoneClock.local(instant, zone), Type.DATETIME);
+    }
+
+    @Override
+    public String instant(String local, ZoneId zone) {
+        return cast(ZoneClock.instant(local, zone), Type.TIMESTAMP);
+    }
+
+    @Override
+    public String update(String table, String source, String on, Map<String, String> values) {
+        String assignments = values.entrySet().stream()
+                .map(value -> "t." + quote(value.getKey()) + " = " + value.getValue())
+                .collect(joining(", "));
+        return "update %s t join %s s on %s set %s".formatted(table, source, on, assignments);
+    }
+
+    @Override
+    public String delete(String table, String condition) {
+        return "delete t from %s t where %s".formatted(table, condition);
+    }
+
+    @Override
+    public String concat(List<String> texts) {
+        return "concat(" + String.join(", ", texts) + ")";
+    }
+
+    @Override
+    public String text(String value) {
+        return Syntax.super.text(value.replace("\\", "\\\\"));
+    }
+
+    @Override
+    public String literal(@Nullable Object value) {
+        return value instanceof Instant instant
+                ? cast(text(Values.text(LocalDateTime.ofInstant(instant, ZoneOffset.UTC))), Type.TIMESTAMP)
+                : Syntax.super.literal(value);
+    }
+
+    private static String collated(String expression, String collation) {
+        return "(convert(%s using %s) collate %s)".formatted(expression, collation.replaceFirst("_.*", ""), collation);
+    }
+
+    private static boolean isText(Type type) {
+        return type.kind() == Kind.TEXT || type.kind() == Kind.ANY;
+    }
+}

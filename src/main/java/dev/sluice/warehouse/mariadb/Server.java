@@ -1,0 +1,23 @@
+package dev.sluice.warehouse.mariadb;
+
+/** The two servers that speak this dialect, and where they part. */
+enum Server {
+    /** Aria fills a table several times as fast as InnoDB, which would also refuse one with 200 text columns. */
+    MARIADB(
+            "utf8mb4_nopad_bin",
+            "Aria transactional=0 row_format=dynamic",
+            ", join_cache_level = 8, aria_sort_buffer_size = 134217728, innodb_strict_mode = off"),
+    MYSQL("utf8mb4_0900_bin", "InnoDB", "");
+
+    /** Tells apart any two texts that differ, if only in case, accents or trailing spaces. */
+    final String collation;
+
+    final String scratchEngine;
+    final String settings;
+
+    Server(String collation, String scratchEngine, String settings) {
+        this.collation = collation;
+        this.scratchEngine = scratchEngine;
+        this.settings = settings;
+    }
+}

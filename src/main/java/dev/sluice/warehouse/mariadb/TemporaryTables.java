@@ -1,0 +1,100 @@
+package dev.sluice.warehouse.mariadb;
+
+import dev.sluice.warehouse.Session;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A session's temporary tables. Making and dropping one commits nothing, and one hides a real table of its name. */
+final class TemporaryTables {
+    static final String TABLE = "(" + Lineage.NAME + "(?:\\." + Lineage.NAME + ")?)";
+
+    private static final Pattern MENTION =
+            Pattern.compile("'(?:[^'\\\\]++|\\\\.)*+'|(?i)\\b((?:into|update|from|join)\\s+)" + TABLE, Pattern.DOTALL);
+
+    private final Session session;
+    private final MariaDbSyntax sql;
+    private final MariaDbCatalog catalog;
+    private final Set<String> names = new HashSet<>();
+
+    TemporaryTables(Session session, MariaDbSyntax sql, MariaDbCatalog catalog) {
+        this.session = session;
+        this.sql = sql;
+        this.catalog = catalog;
+    }
+
+    boolean has(String table) {
+        return names.contains(bare(table));
+    }
+
+    /** Notes a table that the caller makes. */
+    void add(String table) {
+        names.add(bare(table));
+    }
+
+    void drop(String table) {
+        names.remove(bare(table));
+        session.rows("drop temporary table if exists " + table);
+    }
+
+    void dropAll() {
+        if (!names.isEmpty()) {
+            session.rows("drop temporary table if exists " + String.join(", ", names));
+            names.clear();
+        }
+    }
+
+    /** Hides a real table behind a copy, unless that is done. This commits. */
+    void shadow(String table) {
+        if (!has(table)) {
+            copy(table, "etl_shadow");
+            session.rows("alter table etl_shadow rename to " + table);
+            names.remove("etl_shadow");
+            add(table);
+        }
+    }
+
+    /** Gives a scratch table these indexes. ALTER would commit, so it is made anew. */
+    void rebuild(String table, List<String> indexes) {
+        String engine = sql.server().scratchEngine;
+        add("etl_rebuilt");
+        session.rows("create temporary table etl_rebuilt engine=%s as select * from %s".formatted(engine, table));
+        session.rows("drop temporary table " + table);
+        session.rows("create temporary table %s (%s) engine=%s as select * from etl_rebuilt"
+                .formatted(table, String.join(", ", indexes), engine));
+        drop("etl_rebuilt");
+    }
+
+    /** MySQL cannot open a temporary table twice in one statement, so each further mention gets a copy. */
+    String mentionOnce(String statement) {
+        Set<String> mentioned = new HashSet<>();
+        return MENTION.matcher(statement).replaceAll(mention -> {
+            String table = mention.group(2);
+            if (table == null || !has(table) || mentioned.add(bare(table))) {
+                return Matcher.quoteReplacement(mention.group());
+            }
+            String copy = "etl_again_" + mentioned.size();
+            mentioned.add(copy);
+            copy(table, copy);
+            return mention.group(1) + copy;
+        });
+    }
+
+    private void copy(String table, String copy) {
+        String columns = sql.quote(catalog.columns(table).stream()
+                .filter(column -> !column.isGenerated())
+                .map(StoredColumn::name)
+                .toList());
+        drop(copy);
+        add(copy);
+        session.rows("create temporary table %s like %s".formatted(copy, table));
+        session.rows("insert into %1$s (%2$s) select %2$s from %3$s".formatted(copy, columns, table));
+    }
+
+    /** Sluice writes the names of its own tables with quotes or without. */
+    private static String bare(String table) {
+        return table.matches("`etl_\\w+`") ? Definition.unquote(table) : table;
+    }
+}
