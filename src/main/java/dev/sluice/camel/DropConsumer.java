@@ -127,6 +127,7 @@ final class DropConsumer extends FileConsumer {
 
     private boolean mayGoOn() {
         return isRunAllowed()
+                && order().request().fence().isHeld()
                 && !isSuspendingOrSuspended()
                 && !Thread.currentThread().isInterrupted();
     }
@@ -153,7 +154,7 @@ final class DropConsumer extends FileConsumer {
         if (!isDone && fault == null) {
             order().listener().notice(file.getFileName() + " did not reach etl:read, so it stays where it is");
         }
-        boolean mayMove = !order().request().isTrial() && drop.isUnchanged();
+        boolean mayMove = order().request().mayAcknowledge() && drop.isUnchanged();
         if (mayMove && isDone) {
             disposal.finish(drop, arrived);
         } else if (mayMove && fault != null) {
@@ -161,7 +162,7 @@ final class DropConsumer extends FileConsumer {
         } else {
             disposal.leave(arrived);
         }
-        if (drop.isUnchanged()) {
+        if (drop.isUnchanged() && order().request().fence().isHeld()) {
             leftAlone.put(drop.file(), drop.state());
         }
         backoff.reset();

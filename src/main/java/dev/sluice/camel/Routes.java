@@ -3,14 +3,12 @@ package dev.sluice.camel;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.fault.Mistake;
-import dev.sluice.fault.Outage;
 import dev.sluice.project.Project;
 import dev.sluice.project.Settings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,8 +24,6 @@ import org.apache.camel.model.IdempotentConsumerDefinition;
 import org.apache.camel.model.ModelCamelContext;
 import org.apache.camel.model.ProcessorDefinitionHelper;
 import org.apache.camel.spi.PropertiesSource;
-import org.apache.camel.support.DefaultConsumer;
-import org.apache.camel.support.LoggingExceptionHandler;
 import org.jspecify.annotations.Nullable;
 
 /** A project's routes in a running Camel context: to check, to serve, or to run one of them once. */
@@ -40,7 +36,7 @@ public final class Routes implements AutoCloseable {
     private final RouteCatalog catalog;
     private final RouteConnections connections;
     private final Chores chores;
-    private final List<String> started = new ArrayList<>();
+    private final Switchboard switchboard;
 
     /** Reads the route files. Nothing starts yet. */
     public Routes(CamelContext context, Project project) {
@@ -52,6 +48,7 @@ public final class Routes implements AutoCloseable {
         context.getShutdownStrategy().setTimeout(GRACE.toSeconds());
         install(EtlUri.SCHEME, etl);
         SafeEndpoint.COMPONENTS.forEach((scheme, component) -> install(scheme, component.apply(this)));
+        switchboard = new Switchboard(context, project);
         catalog = new RouteCatalog(etl);
         chores = new Chores(etl, catalog);
         connections = new RouteConnections(project.connections());
@@ -61,9 +58,14 @@ public final class Routes implements AutoCloseable {
         return catalog.all().stream().map(EtlRoute::id).toList();
     }
 
-    /** The routes that have been started. */
+    /** The routes that are on, here or on the replica that holds their lease. */
     public List<String> running() {
-        return started.stream().sorted().toList();
+        return switchboard.on();
+    }
+
+    /** Whether the route is on, but waits for a lease that this replica does not hold. */
+    public boolean isStandingBy(String id) {
+        return switchboard.isStandingBy(id);
     }
 
     /** A line for each route that stays off for want of its connection. */
@@ -93,7 +95,7 @@ public final class Routes implements AutoCloseable {
     /** Starts every route, or none if there is a mistake. */
     public void serve() {
         check();
-        start(catalog.all().stream().filter(this::startsByItself).toList());
+        switchboard.serve(catalog.all().stream().filter(this::startsByItself).toList());
         chores.serve(on());
     }
 
@@ -109,7 +111,7 @@ public final class Routes implements AutoCloseable {
                 .filter(other -> context.getRoute(other.id()) == null)
                 .toList();
         refuse(build(needed));
-        start(needed.stream()
+        switchboard.turnOn(needed.stream()
                 .filter(other -> context.getRoute(other.id()) != null)
                 .toList());
     }
@@ -117,11 +119,11 @@ public final class Routes implements AutoCloseable {
     /** Runs a route that is served or prepared: on the file if one is given, else on what its source has now. */
     public void run(Run run, @Nullable Path file) {
         EtlRoute route = connected(run.request().route());
-        if (!started.contains(route.id())) {
+        if (!running().contains(route.id())) {
             throw new Mistake("the route \"%s\" is off, by its precondition or autoStartup".formatted(route.id()));
         }
         Route built = context.getRoute(route.id());
-        Processor entry = built.getConsumer().getProcessor();
+        Processor entry = switchboard.entry(route.id());
         if (file == null && route.from().resolve(context) instanceof SafeEndpoint endpoint) {
             try {
                 endpoint.drain(entry, run);
@@ -161,9 +163,7 @@ public final class Routes implements AutoCloseable {
         boolean wasInterrupted = Thread.interrupted();
         try {
             chores.close();
-            if (!started.isEmpty()) {
-                context.getRouteController().stopAllRoutes();
-            }
+            switchboard.stopAll();
         } catch (Exception e) {
             throw Faults.of(e);
         } finally {
@@ -240,26 +240,6 @@ public final class Routes implements AutoCloseable {
     private boolean startsByItself(EtlRoute route) {
         Route built = context.getRoute(route.id());
         return built != null && !Boolean.FALSE.equals(built.isAutoStartup());
-    }
-
-    private void start(List<EtlRoute> routes) {
-        Comparator<EtlRoute> calledFirst =
-                Comparator.comparing(route -> !route.from().isInternal());
-        for (EtlRoute route : routes.stream().sorted(calledFirst).toList()) {
-            try {
-                if (context.getRoute(route.id()).getConsumer() instanceof DefaultConsumer consumer
-                        && consumer.getExceptionHandler() instanceof LoggingExceptionHandler) {
-                    consumer.setExceptionHandler(new LoggingListener(route.id(), project));
-                }
-                context.getRouteController().startRoute(route.id());
-                started.add(route.id());
-            } catch (Exception e) {
-                throw new Outage(
-                        route.from().place() + ": cannot start: "
-                                + Faults.mistake(e).getMessage(),
-                        e);
-            }
-        }
     }
 
     private static void refuse(List<Mistake> mistakes) {

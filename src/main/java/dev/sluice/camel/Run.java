@@ -7,6 +7,7 @@ import dev.sluice.project.Project;
 public record Run(RunRequest request, RunListener listener) {
     /** The standing order of a route in the service. */
     static Run logged(String route, Project project) {
-        return new Run(RunRequest.of(route), new LoggingListener(route, project));
+        return new Run(
+                RunRequest.of(route).under(Ownership.fenceOf(route, project)), new LoggingListener(route, project));
     }
 }

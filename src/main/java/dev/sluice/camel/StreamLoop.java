@@ -83,7 +83,7 @@ final class StreamLoop {
         Ticket.Verdict verdict = Ticket.send(route, exchange, run);
         Fault fault = verdict.fault();
         if (verdict.isLoaded()) {
-            if (!run.request().isTrial()) {
+            if (run.request().mayAcknowledge()) {
                 batch.acknowledge();
             }
             lastSuccess = Instant.now();

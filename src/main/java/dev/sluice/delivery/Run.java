@@ -105,6 +105,7 @@ final class Run {
             return summary;
         }
         RunLog.write(session, this, summary, attempt.lanes());
+        request.fence().check(session);
         attempt.enter(Phase.COMMIT);
         try {
             session.commit();
@@ -162,6 +163,9 @@ final class Run {
             asides.forEach(aside -> aside.prepare(session));
             asides.forEach(aside -> aside.store(session, id, Instant.now()));
             RunLog.write(session, this, summary, attempt.lanes());
+            if (fault instanceof DeliveryFault) {
+                request.fence().check(session);
+            }
             session.commit();
             return summary;
         } catch (Outage | Mistake | Refusal e) {

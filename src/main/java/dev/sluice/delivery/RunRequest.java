@@ -1,5 +1,6 @@
 package dev.sluice.delivery;
 
+import dev.sluice.warehouse.Fence;
 import java.time.LocalDate;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param force whether to load a file that would be skipped
  * @param dryRun whether to do all the work and keep none of it
  * @param sample if above 0, how many rows to load into {@code TABLE_debug}, with positions left alone
+ * @param fence the lease that it must still hold when it commits
  */
 public record RunRequest(
         String route,
@@ -19,7 +21,19 @@ public record RunRequest(
         boolean force,
         boolean dryRun,
         long sample,
-        Progress progress) {
+        Progress progress,
+        Fence fence) {
+    /** One that needs no lease. */
+    public RunRequest(
+            String route,
+            @Nullable LocalDate date,
+            Map<String, String> parameters,
+            boolean force,
+            boolean dryRun,
+            long sample,
+            Progress progress) {
+        this(route, date, parameters, force, dryRun, sample, progress, Fence.NONE);
+    }
 
     public static RunRequest of(String route) {
         return new RunRequest(route, null, Map.of(), false, false, 0, Progress.NONE);
@@ -28,5 +42,14 @@ public record RunRequest(
     /** Whether the source must not hear of the outcome: its file stays, its offsets too. */
     public boolean isTrial() {
         return dryRun || sample > 0;
+    }
+
+    public RunRequest under(Fence lease) {
+        return new RunRequest(route, date, parameters, force, dryRun, sample, progress, lease);
+    }
+
+    /** Whether the source may hear of a commit: move its file, or confirm its offsets. */
+    public boolean mayAcknowledge() {
+        return !isTrial() && fence.isHeld();
     }
 }

@@ -127,6 +127,11 @@ public interface Dialect {
         return false;
     }
 
+    /** Empty for a database that one process has to itself. */
+    default Optional<Peers> peers() {
+        return Optional.empty();
+    }
+
     /** The file of an embedded database. */
     default Optional<Path> file() {
         return Optional.empty();

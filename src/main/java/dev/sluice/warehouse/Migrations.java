@@ -61,6 +61,8 @@ final class Migrations {
                 endpoint text, batch bigint, number bigint, headers text, body text, size bigint, queued_at timestamp""");
         create(session, "etl_export", "folder, number", """
                 folder text, number bigint, target text, run_id bigint, path text, business_date date, status text""");
+        create(session, "etl_replica", "id", "id bigint, process text, started_at timestamp, expires_at timestamp");
+        create(session, "etl_lease", "name", "name text, replica bigint, fence bigint");
         create(session, "etl_key", "repository, digest", "repository text, digest text, added_at timestamp");
     }
 

@@ -5,12 +5,17 @@ import dev.sluice.fault.Outage;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The database that Sluice loads, which also holds its own tables. It connects when first used. */
@@ -20,7 +25,9 @@ public final class Warehouse implements AutoCloseable {
 
     private final Dialect dialect;
     private final Deque<Connection> idle = new ConcurrentLinkedDeque<>();
+    private final Set<Connection> marked = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
     private volatile boolean migrated;
+    private volatile @Nullable Replica replica;
 
     public Warehouse(Dialect dialect) {
         this.dialect = dialect;
@@ -36,6 +43,22 @@ public final class Warehouse implements AutoCloseable {
 
     public boolean isHeldByAnother() {
         return dialect.isHeldByAnother();
+    }
+
+    /** Makes this process one of the replicas, until the warehouse is closed. Empty if there can be no others. */
+    public Optional<Replica> join(Duration timeout, UnaryOperator<String> redact) {
+        replica = dialect.peers()
+                .map(peers -> new Replica(this, peers, timeout, redact))
+                .orElse(null);
+        if (replica != null) {
+            discardIdle();
+        }
+        return replica();
+    }
+
+    /** Empty outside a service, and where there can be no other replicas, so that nothing needs a lease. */
+    public Optional<Replica> replica() {
+        return Optional.ofNullable(replica);
     }
 
     /** A session in which Sluice's own tables are there and up to date. */
@@ -90,13 +113,37 @@ public final class Warehouse implements AutoCloseable {
 
     @Override
     public void close() {
-        for (Connection connection = idle.poll(); connection != null; connection = idle.poll()) {
-            discard(connection);
-        }
+        replica().ifPresent(Replica::close);
+        discardIdle();
         try {
             dialect.close();
         } catch (SQLException e) {
             throw new Outage("cannot close the warehouse: " + dialect.explain(e), e);
+        }
+    }
+
+    /** A session on a connection of its own, which fails if the server takes longer than this to answer. */
+    Session openImpatient(Duration patience) {
+        open().close();
+        Session session = new Session(dialect, connection(), Warehouse::discard, false);
+        try {
+            session.connection().setNetworkTimeout(Runnable::run, Math.toIntExact(patience.toMillis()));
+            return session;
+        } catch (SQLException e) {
+            session.close();
+            throw session.failure(e);
+        }
+    }
+
+    /** Frees the threads of a replica that wait for an answer which the network has lost. */
+    void abortConnections() {
+        for (Connection connection : marked.toArray(new Connection[0])) {
+            try {
+                marked.remove(connection);
+                connection.abort(Runnable::run);
+            } catch (SQLException e) {
+                // It is past use either way.
+            }
         }
     }
 
@@ -116,7 +163,7 @@ public final class Warehouse implements AutoCloseable {
                 }
                 discard(connection);
             }
-            return dialect.connect();
+            return connect();
         } catch (SQLException e) {
             throw new Outage("cannot reach the warehouse: " + dialect.explain(e), e);
         }
@@ -126,6 +173,27 @@ public final class Warehouse implements AutoCloseable {
         if (idle.size() < MOST_IDLE) {
             idle.push(connection);
         } else {
+            discard(connection);
+        }
+    }
+
+    private Connection connect() throws SQLException {
+        Connection connection = dialect.connect();
+        Replica owner = replica;
+        if (owner != null) {
+            try {
+                owner.mark(connection);
+            } catch (SQLException e) {
+                discard(connection);
+                throw e;
+            }
+            marked.add(connection);
+        }
+        return connection;
+    }
+
+    private void discardIdle() {
+        for (Connection connection = idle.poll(); connection != null; connection = idle.poll()) {
             discard(connection);
         }
     }

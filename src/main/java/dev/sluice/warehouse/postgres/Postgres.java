@@ -3,6 +3,7 @@ package dev.sluice.warehouse.postgres;
 import dev.sluice.record.Schema;
 import dev.sluice.warehouse.Dialect;
 import dev.sluice.warehouse.Login;
+import dev.sluice.warehouse.Peers;
 import dev.sluice.warehouse.RowWriter;
 import dev.sluice.warehouse.Session;
 import dev.sluice.warehouse.Syntax;
@@ -58,6 +59,9 @@ public final class Postgres implements Dialect {
                     set maintenance_work_mem = '256MB';
                     set default_statistics_target = 10;
                     set jit = off;
+                    set tcp_keepalives_idle = 60;
+                    set tcp_keepalives_interval = 10;
+                    set tcp_keepalives_count = 6;
                     select set_config('synchronous_commit', 'on', false)
                     where current_setting('synchronous_commit') = 'off'
                     """.formatted(zone(login.zone())));
@@ -138,5 +142,10 @@ public final class Postgres implements Dialect {
     @Override
     public boolean adoptsStaging(Session session) {
         return session.number("select count(*) from pg_publication") == 0;
+    }
+
+    @Override
+    public Optional<Peers> peers() {
+        return Optional.of(new PostgresPeers());
     }
 }

@@ -1,0 +1,112 @@
+package dev.sluice.camel;
+
+import dev.sluice.fault.Outage;
+import dev.sluice.project.Project;
+import dev.sluice.warehouse.Replica;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListSet;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Processor;
+import org.apache.camel.Route;
+import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.support.DefaultConsumer;
+import org.apache.camel.support.LoggingExceptionHandler;
+import org.apache.camel.support.service.ServiceHelper;
+import org.jspecify.annotations.Nullable;
+
+/** Turns built routes on and off, one by one. In a replica, a route that needs one owner runs only under its lease. */
+final class Switchboard {
+    private final CamelContext context;
+    private final Project project;
+    private final Set<String> on = new ConcurrentSkipListSet<>();
+    private @Nullable Ownership ownership;
+
+    Switchboard(CamelContext context, Project project) {
+        this.context = context;
+        this.project = project;
+    }
+
+    /** The ids of the routes that are on, those that stand by for their lease among them. */
+    List<String> on() {
+        return List.copyOf(on);
+    }
+
+    boolean isStandingBy(String id) {
+        return ownership != null && ownership.isStandingBy(id);
+    }
+
+    /** Turns the routes on as one of the replicas, if the warehouse can have several. */
+    void serve(List<EtlRoute> routes) {
+        ownership = project.warehouse()
+                .join(project.settings().get(Replica.TIMEOUT), project::redact)
+                .map(replica -> new Ownership(project, replica, this::start, this::stop))
+                .orElse(null);
+        turnOn(routes);
+        if (ownership != null) {
+            ownership.watch();
+        }
+    }
+
+    void turnOn(List<EtlRoute> routes) {
+        Comparator<EtlRoute> calledFirst =
+                Comparator.comparing(route -> !route.from().isInternal());
+        for (EtlRoute route : routes.stream().sorted(calledFirst).toList()) {
+            if (ownership != null && Ownership.isNeededBy(route.from(), context)) {
+                ownership.claim(route.id());
+            } else {
+                start(route.id());
+            }
+            on.add(route.id());
+        }
+    }
+
+    /** A delivery in flight gets some time, and is then rolled back. Another replica may take the route over. */
+    void turnOff(String id) {
+        if (on.remove(id) && (ownership == null || !ownership.giveUp(id))) {
+            stop(id);
+        }
+    }
+
+    /** Where an exchange enters a route that is on. Its steps work while its consumer stands by, too. */
+    Processor entry(String id) {
+        Processor entry = context.getRoute(id).getConsumer().getProcessor();
+        if (isStandingBy(id)) {
+            ServiceHelper.startService(entry);
+        }
+        return entry;
+    }
+
+    /** Stops the routes, those that feed others first. */
+    void stopAll() throws Exception {
+        if (ownership != null) {
+            ownership.close();
+        }
+        if (!on.isEmpty()) {
+            context.getRouteController().stopAllRoutes();
+        }
+    }
+
+    private void start(String id) {
+        Route route = context.getRoute(id);
+        try {
+            if (route.getConsumer() instanceof DefaultConsumer consumer
+                    && consumer.getExceptionHandler() instanceof LoggingExceptionHandler) {
+                consumer.setExceptionHandler(new LoggingListener(id, project));
+            }
+            context.getRouteController().startRoute(id);
+        } catch (Exception e) {
+            String place = RouteFiles.placeOf(((RouteDefinition) route.getRoute()).getInput());
+            throw new Outage(place + ": cannot start: " + Faults.mistake(e).getMessage(), e);
+        }
+    }
+
+    private void stop(String id) {
+        try {
+            context.getRouteController().stopRoute(id);
+        } catch (Exception e) {
+            throw Faults.of(e);
+        }
+    }
+}

@@ -1,0 +1,95 @@
+package dev.sluice.warehouse;
+
+import dev.sluice.fault.Outage;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A name that one replica holds at a time. The replica's heartbeat takes it when it is free or its holder is gone, and
+ * each taking raises its number in {@code etl_lease}.
+ */
+public final class Lease {
+    private final Replica replica;
+    private final String name;
+    private volatile boolean isWanted = true;
+    private volatile long number;
+
+    Lease(Replica replica, String name) {
+        this.replica = replica;
+        this.name = name;
+    }
+
+    /** The right that this replica has now, which may be one that is not held. Equal for one taking. */
+    public Fence fence() {
+        return new Taking(this, number);
+    }
+
+    /** Lets another replica have it, until {@link Replica#lease} asks for it again. */
+    public void release() {
+        isWanted = false;
+    }
+
+    void want() {
+        isWanted = true;
+    }
+
+    String name() {
+        return name;
+    }
+
+    /**
+     * Takes or frees the lease, as it is wanted, and commits that.
+     *
+     * @param known its row, if it has one
+     * @param living the replicas whose leases count
+     */
+    void settle(Session session, @Nullable Holder known, Set<Long> living) {
+        Holder holder = known == null ? create(session) : known;
+        boolean isOurs = holder.replica() == replica.id();
+        if (isOurs && isWanted) {
+            number = holder.number();
+            return;
+        }
+        number = 0;
+        if (isOurs) {
+            pass(session, holder, 0);
+        } else if (isWanted && !living.contains(holder.replica()) && pass(session, holder, replica.id())) {
+            number = holder.number() + 1;
+        }
+    }
+
+    private Holder create(Session session) {
+        // It is refused if another replica was first.
+        session.attempt(() -> session.execute("insert into etl_lease values (?, 0, 0)", name));
+        session.commit();
+        return new Holder(0, 0);
+    }
+
+    /** A heartbeat must not wait, so a lease whose holder is committing is left for the next. */
+    private boolean pass(Session session, Holder from, long to) {
+        String lock = "select 1 from etl_lease where name = ? and fence = ? for update skip locked";
+        boolean isFree = session.number(lock, name, from.number()) == 1;
+        if (isFree) {
+            session.execute("update etl_lease set replica = ?, fence = fence + 1 where name = ?", to, name);
+        }
+        session.commit();
+        return isFree;
+    }
+
+    record Holder(long replica, long number) {}
+
+    private record Taking(Lease lease, long number) implements Fence {
+        @Override
+        public boolean isHeld() {
+            return lease.replica.isInTouch() && lease.isWanted && number != 0 && number == lease.number;
+        }
+
+        @Override
+        public void check(Session session) {
+            if (number == 0
+                    || number != session.number("select fence from etl_lease where name = ? for update", lease.name)) {
+                throw new Outage("this replica no longer holds the lease on " + lease.name + ", so it rolled back");
+            }
+        }
+    }
+}

@@ -1,0 +1,206 @@
+package dev.sluice.warehouse;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.fault.Mistake;
+import dev.sluice.fault.Outage;
+import dev.sluice.option.Option;
+import java.security.SecureRandom;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
+import org.apache.commons.lang3.concurrent.BasicThreadFactory;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * This process among the services that share a warehouse. Its heartbeat keeps its row in {@code etl_replica} fresh by
+ * the database's clock, ends the connections of replicas whose rows have lapsed, and settles its leases.
+ */
+public final class Replica implements AutoCloseable {
+    public static final Option<Duration> TIMEOUT = Option.duration(
+                    "sluice.replicas.timeout",
+                    "How long a replica may be silent before the others end its transactions and take over its routes.")
+            .orElse("15s");
+
+    private static final Logger LOG = Logger.getLogger(Replica.class);
+    private static final Duration SHORTEST_TIMEOUT = Duration.ofSeconds(1);
+    private static final long LONGEST_PAUSE_MILLIS = 1000;
+    private static final int BEATS_PER_TIMEOUT = 5;
+    /** A lapsed replica is watched for so long, in case it wakes, takes locks and falls silent again. */
+    private static final Duration REMEMBERED = Duration.ofHours(1);
+
+    private final Warehouse warehouse;
+    private final Peers peers;
+    private final Duration timeout;
+    private final UnaryOperator<String> redact;
+    private final int id = new SecureRandom().nextInt(1, Integer.MAX_VALUE);
+    private final Map<String, Lease> leases = new ConcurrentHashMap<>();
+    private final ScheduledExecutorService heart =
+            Executors.newSingleThreadScheduledExecutor(BasicThreadFactory.builder()
+                    .namingPattern("sluice-heartbeat")
+                    .daemon(true)
+                    .build());
+    private @Nullable Session link;
+    private volatile long lastBeat = System.nanoTime();
+    private volatile boolean isFailing;
+
+    Replica(Warehouse warehouse, Peers peers, Duration timeout, UnaryOperator<String> redact) {
+        if (timeout.compareTo(SHORTEST_TIMEOUT) < 0) {
+            throw new Mistake(TIMEOUT.name() + " must be at least 1s");
+        }
+        this.warehouse = warehouse;
+        this.peers = peers;
+        this.timeout = timeout;
+        this.redact = redact;
+    }
+
+    /** Asks for the lease, from the next heartbeat on. */
+    public Lease lease(String name) {
+        Lease lease = leases.computeIfAbsent(name, key -> new Lease(this, key));
+        lease.want();
+        return lease;
+    }
+
+    /** The right that this replica has to the name, which needs none if its lease was never asked for. */
+    public Fence fence(String name) {
+        Lease lease = leases.get(name);
+        return lease == null ? Fence.NONE : lease.fence();
+    }
+
+    /** Beats once at once, and from then on by itself, whether or not the warehouse answers. */
+    public void start() {
+        beat();
+        long pause = Math.min(LONGEST_PAUSE_MILLIS, timeout.toMillis() / BEATS_PER_TIMEOUT);
+        var unused = heart.scheduleWithFixedDelay(this::beat, pause, pause, TimeUnit.MILLISECONDS);
+    }
+
+    /** Frees all its leases. */
+    @Override
+    public void close() {
+        heart.shutdownNow();
+        leases.values().forEach(Lease::release);
+        leave();
+    }
+
+    int id() {
+        return id;
+    }
+
+    void mark(Connection connection) throws SQLException {
+        peers.mark(connection, id);
+    }
+
+    boolean isInTouch() {
+        return !isFailing && !hasLapsed();
+    }
+
+    private boolean hasLapsed() {
+        return System.nanoTime() - lastBeat > timeout.toNanos();
+    }
+
+    private synchronized void beat() {
+        if (heart.isShutdown()) {
+            return;
+        }
+        try {
+            Session session = link == null ? warehouse.openImpatient(timeout) : link;
+            link = session;
+            long began = System.nanoTime();
+            Instant now = peers.now(session);
+            renew(session, now);
+            settleLeases(session, now);
+            session.commit();
+            lastBeat = began;
+            if (isFailing) {
+                LOG.info("the warehouse answers again");
+            }
+            isFailing = false;
+        } catch (RuntimeException e) {
+            if (!isFailing) {
+                LOG.errorf("%s; leased routes wait until it answers", redact.apply(String.valueOf(e.getMessage())));
+            }
+            isFailing = true;
+            hangUp();
+            if (hasLapsed()) {
+                warehouse.abortConnections();
+            }
+        }
+    }
+
+    private void renew(Session session, Instant now) {
+        Instant expiry = now.plus(timeout);
+        if (session.execute("update etl_replica set expires_at = ? where id = ?", expiry, (long) id) == 0) {
+            String process = Objects.requireNonNullElse(System.getenv("HOSTNAME"), "process") + " "
+                    + ProcessHandle.current().pid();
+            session.execute("insert into etl_replica values (?, ?, ?, ?)", (long) id, process, now, expiry);
+        }
+        session.commit();
+    }
+
+    private void settleLeases(Session session, Instant now) {
+        // Holders are read first: one that was read after the replicas could be a newcomer, and be taken for gone.
+        Map<String, Lease.Holder> holders = new HashMap<>();
+        for (Answer row : session.rows("select name, replica, fence from etl_lease")) {
+            holders.put(row.text(0), new Lease.Holder(row.number(1), row.number(2)));
+        }
+        Set<Long> living = new HashSet<>();
+        for (Answer row : session.rows("select id, expires_at from etl_replica where id <> ?", (long) id)) {
+            if (survives(session, row.number(0), Duration.between(now, (Instant) requireNonNull(row.value(1))))) {
+                living.add(row.number(0));
+            }
+        }
+        leases.values().forEach(lease -> lease.settle(session, holders.get(lease.name()), living));
+    }
+
+    /** A replica with no connection is gone, however fresh its row: that spares a restart the wait. */
+    private boolean survives(Session session, long other, Duration left) {
+        List<Long> connections = peers.connectionsOf(session, other);
+        if (!left.isNegative()) {
+            return !connections.isEmpty();
+        }
+        if (!connections.isEmpty()) {
+            LOG.warnf("replica %d has fallen silent, so its transactions are rolled back", other);
+            connections.forEach(connection -> peers.end(session, connection));
+        } else if (left.plus(REMEMBERED).isNegative()) {
+            forget(session, other);
+        }
+        return false;
+    }
+
+    private synchronized void leave() {
+        try {
+            if (link != null) {
+                forget(link, id);
+            }
+        } catch (Outage e) {
+            // The others see that its connections are gone.
+        } finally {
+            hangUp();
+        }
+    }
+
+    private static void forget(Session session, long replica) {
+        session.execute("delete from etl_replica where id = ?", replica);
+        session.commit();
+    }
+
+    private void hangUp() {
+        if (link != null) {
+            link.close();
+            link = null;
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package dev.sluice.warehouse.postgres;
+
+import dev.sluice.warehouse.Peers;
+import dev.sluice.warehouse.Session;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Instant;
+import java.util.List;
+
+/** A replica's mark is a shared advisory lock, which every user can see. */
+final class PostgresPeers implements Peers {
+    private static final int MARK_CLASS = 0x536c7564;
+
+    @Override
+    public Instant now(Session session) {
+        return Instant.ofEpochMilli(
+                session.number("select cast(extract(epoch from clock_timestamp()) * 1000 as bigint)"));
+    }
+
+    @Override
+    public void mark(Connection connection, int replica) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute("select pg_advisory_lock_shared(%d, %d)".formatted(MARK_CLASS, replica));
+        }
+        connection.commit();
+    }
+
+    @Override
+    public List<Long> connectionsOf(Session session, long replica) {
+        return session.rows("""
+                select pid from pg_locks
+                where locktype = 'advisory' and classid = %d and objid = %d and objsubid = 2
+                  and database = (select oid from pg_database where datname = current_database())
+                """.formatted(MARK_CLASS, replica)).stream()
+                .map(row -> row.number(0))
+                .toList();
+    }
+
+    @Override
+    public void end(Session session, long connection) {
+        session.rows("select pg_terminate_backend(%d)".formatted(connection));
+    }
+}

@@ -1,0 +1,158 @@
+package dev.sluice.camel;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sluice.fault.Outage;
+import dev.sluice.project.Project;
+import dev.sluice.testing.Machine;
+import dev.sluice.testing.OnSharedWarehouses;
+import dev.sluice.testing.PostgresServer;
+import dev.sluice.testing.TestDatabase;
+import dev.sluice.testing.TestProject;
+import dev.sluice.testing.TestWarehouse;
+import dev.sluice.warehouse.Fence;
+import dev.sluice.warehouse.Lease;
+import dev.sluice.warehouse.Replica;
+import dev.sluice.warehouse.Session;
+import dev.sluice.warehouse.Warehouse;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class ReplicasTest {
+    private static final Duration TIMEOUT = Duration.ofSeconds(1);
+
+    private TestProject project;
+    private final List<Project> replicas = new ArrayList<>();
+
+    @AfterEach
+    void close() {
+        replicas.forEach(Project::close);
+        project.close();
+    }
+
+    @OnSharedWarehouses
+    void aLeaseHasOneHolderAndPassesOnWithANewFence(TestWarehouse warehouse) {
+        project = new TestProject(warehouse);
+        Lease first = replica(TIMEOUT.multipliedBy(2)).lease("job");
+        TestProject.await(() -> assertThat(first.fence().isHeld()).isTrue());
+        Fence old = first.fence();
+        Lease second = replica(TIMEOUT.multipliedBy(2)).lease("job");
+        assertThat(second.fence().isHeld()).isFalse();
+
+        first.release();
+
+        TestProject.await(() -> assertThat(second.fence().isHeld()).isTrue());
+        assertThat(old.isHeld()).isFalse();
+        try (Session session = replicas.get(0).warehouse().open()) {
+            second.fence().check(session);
+            assertThatThrownBy(() -> old.check(session))
+                    .isInstanceOf(Outage.class)
+                    .hasMessageContaining("lease on job");
+        }
+    }
+
+    @OnSharedWarehouses
+    void theLocksOfASilentReplicaAreFreed(TestWarehouse warehouse) {
+        project = new TestProject(warehouse);
+        Replica silent = replica(TIMEOUT);
+        Warehouse stuck = replicas.get(0).warehouse();
+        // A commit frees locks, and must leave the connection known as the replica's.
+        stuck.write(List.of("items"), session -> true);
+        try (Session session = stuck.open()) {
+            session.lock(List.of("items"));
+            // Its heartbeat waits for this monitor.
+            synchronized (silent) {
+                replica(TIMEOUT.multipliedBy(5));
+                long answer = replicas.get(1).warehouse().write(List.of("items"), next -> next.number("select 1"));
+                assertThat(answer).isOne();
+            }
+            assertThatThrownBy(() -> session.number("select 1")).isInstanceOf(Outage.class);
+        }
+    }
+
+    @OnSharedWarehouses
+    void aScheduleRunsOnOneReplicaAndACleanStopHandsItOver(TestWarehouse warehouse) {
+        project = new TestProject(warehouse).set("sluice.replicas.timeout=1h").route("items", "read", "load:items");
+        project.routeYaml("tick", """
+                - route:
+                    id: tick
+                    from:
+                      uri: timer:tick?repeatCount=1&delay=0
+                      steps:
+                        - setBody: {constant: '{"n": 1}'}
+                        - to: etl:read
+                        - to: etl:load:ticks
+                """);
+        TestProject.Service first = project.serve();
+        project.serve();
+        project.write("inbox/items/a.csv", "id\n1\n");
+        project.awaitRows("select id from items", "1");
+        project.awaitRows("select count(*) from ticks", "1");
+
+        first.close();
+        project.write("inbox/items/b.csv", "id\n2\n");
+
+        project.awaitRows("select id from items order by id", "1", "2");
+        project.awaitRows("select count(*) from ticks", "2");
+        assertThat(project.rows("select fence from etl_lease")).containsExactly("2", "2");
+    }
+
+    @OnSharedWarehouses
+    void aRouteThatLostItsLeaseStartsAgainWhenItWinsItBack(TestWarehouse warehouse) {
+        project = new TestProject(warehouse).set("sluice.replicas.timeout=2s").route("items", "read", "load:items");
+        project.serve();
+
+        project.rows("update etl_lease set replica = 7, fence = fence + 1");
+        project.write("inbox/items/a.csv", "id\n1\n");
+
+        TestProject.await(() -> assertThat(project.files("inbox/items")).containsExactly(".done/a.csv"));
+        assertThat(project.rows("select id from items")).containsExactly("1");
+        project.awaitRows("select fence from etl_lease", "3");
+    }
+
+    @OnSharedWarehouses
+    void aRunBesideTheServiceLoadsNothingTwice(TestWarehouse warehouse) {
+        project = new TestProject(warehouse).route("items", "read", "load:items");
+        project.serve();
+        for (int id = 1; id <= 12; id++) {
+            project.write("inbox/items/" + id + ".csv", "id\n" + id + "\n");
+        }
+
+        TestProject.await(() -> {
+            project.tryRun("items");
+            assertThat(project.files("inbox/items")).allMatch(name -> name.startsWith(".done/"));
+        });
+
+        assertThat(project.rows("select count(*), count(distinct id) from items"))
+                .containsExactly("12,12");
+    }
+
+    @Test
+    void theServiceStartsWhileTheWarehouseIsAwayAndLoadsOnceItIsThere() {
+        TestDatabase database = PostgresServer.shared().newDatabase();
+        String late = "late" + Machine.freePort();
+        project = new TestProject()
+                .route("items", "read", "load:items")
+                .set(database.properties("sluice.warehouse"))
+                .set("sluice.warehouse.url=" + database.url().replaceFirst("[^/]+$", late));
+        project.write("inbox/items/a.csv", "id\n1\n");
+        project.serve();
+        assertThat(project.files("inbox/items")).containsExactly("a.csv");
+
+        database.execute("create database " + late);
+
+        project.awaitRows("select id from items", "1");
+    }
+
+    private Replica replica(Duration timeout) {
+        Project own = new Project(project.folder());
+        replicas.add(own);
+        Replica replica = own.warehouse().join(timeout, own::redact).orElseThrow();
+        replica.start();
+        return replica;
+    }
+}

@@ -1,0 +1,15 @@
+package dev.sluice.testing;
+
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Runs a test on each warehouse that several processes can use at once. */
+@Retention(RetentionPolicy.RUNTIME)
+@Target(ElementType.METHOD)
+@ParameterizedTest
+@EnumSource(value = TestWarehouse.class, mode = EnumSource.Mode.EXCLUDE, names = "DUCKDB")
+public @interface OnSharedWarehouses {}
