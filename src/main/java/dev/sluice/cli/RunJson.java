@@ -1,6 +1,7 @@
 package dev.sluice.cli;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.sluice.delivery.CheckResult;
 import dev.sluice.delivery.Counts;
 import dev.sluice.delivery.Finding;
 import dev.sluice.delivery.RunSummary;
@@ -67,7 +68,24 @@ final class RunJson {
             json.writeEndObject();
         }
         json.writeEndObject();
+        json.writeArrayFieldStart("checks");
+        for (CheckResult check : delivery.checks()) {
+            write(json, check);
+        }
+        json.writeEndArray();
         write(json, "sql", delivery.sql());
+        json.writeEndObject();
+    }
+
+    private static void write(JsonGenerator json, CheckResult check) throws IOException {
+        json.writeStartObject();
+        json.writeStringField("table", check.table());
+        json.writeStringField("status", Option.word(check.status()));
+        json.writeStringField("measure", Option.word(check.measure()));
+        json.writeStringField("field", check.field());
+        json.writeObjectField("value", check.value());
+        json.writeStringField("bound", check.bound());
+        json.writeStringField("message", check.message());
         json.writeEndObject();
     }
 

@@ -96,6 +96,7 @@ final class RunReport implements RunListener {
         } else if (deliveries.isEmpty() && !hasFailed()) {
             terminal.say("nothing to load");
         }
+        totals.quietChecks().forEach(check -> terminal.say(check.message()));
         List<Finding> findings = totals.findings().stream()
                 .filter(finding -> finding.effect() != Finding.Effect.MISSING)
                 .limit(TOP_FINDINGS)

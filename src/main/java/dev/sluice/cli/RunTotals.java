@@ -1,6 +1,7 @@
 package dev.sluice.cli;
 
 import dev.sluice.camel.RunListener;
+import dev.sluice.delivery.CheckResult;
 import dev.sluice.delivery.Counts;
 import dev.sluice.delivery.Finding;
 import dev.sluice.delivery.RunSummary;
@@ -53,6 +54,15 @@ record RunTotals(List<RunSummary> deliveries, List<Fault> faults, List<String> w
                 .filter(delivery -> delivery.fault() == null)
                 .map(RunSummary::counts)
                 .reduce(Counts.NONE, Counts::plus);
+    }
+
+    /** The last delivery's checks that no warning or error has told of. */
+    List<CheckResult> quietChecks() {
+        return deliveries.stream()
+                .skip(Math.max(0, deliveries.size() - 1))
+                .flatMap(last -> last.checks().stream()
+                        .filter(check -> !check.failed() && !last.warnings().contains(check.message())))
+                .toList();
     }
 
     /** Summed over the deliveries, the most frequent first. */

@@ -9,7 +9,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(description = "List the latest runs, or show one with its steps and errors.")
+@Command(description = "List the latest runs, or show one with its steps, errors and checks.")
 final class RunsCommand extends QueryCommand {
     @Parameters(paramLabel = "ID", arity = "0..1", description = "The run to show.")
     @Nullable
@@ -45,6 +45,8 @@ final class RunsCommand extends QueryCommand {
         format.print(terminal, results -> log.steps(run, results));
         terminal.print(isJson ? ", \"errors\": " : "\n");
         format.print(terminal, results -> log.errors(run, results));
+        terminal.print(isJson ? ", \"checks\": " : "\n");
+        format.print(terminal, results -> log.checks(run, results));
         terminal.print(isJson ? "}\n" : "");
     }
 }

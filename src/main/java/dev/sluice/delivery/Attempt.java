@@ -1,5 +1,6 @@
 package dev.sluice.delivery;
 
+import java.util.OptionalLong;
 import dev.sluice.delivery.Progress.Phase;
 import dev.sluice.fault.Mistake;
 import dev.sluice.option.Suggestion;
@@ -38,6 +39,7 @@ final class Attempt implements Delivery, AutoCloseable {
     private final List<Consumer<Session>> beforeCommit = new ArrayList<>();
     private final AtomicLong readAgain = new AtomicLong();
     private @Nullable String skipped;
+    private volatile OptionalLong sourceCount = OptionalLong.empty();
     private long read;
 
     Attempt(Run run, Session session, boolean careful) {
@@ -64,11 +66,13 @@ final class Attempt implements Delivery, AutoCloseable {
         inPhase(Phase.DDL, LaneWork::prepare);
         inPhase(Phase.MERGE, LaneWork::choose);
         lanes().forEach(Guards::beforeMerge);
+        Checks.enforce(lanes());
         session.tables().startWriting();
         inPhase(Phase.MERGE, LaneWork::merge);
         enter(Phase.CHECK);
         lanes().forEach(lane -> lane.asides().forEach(aside -> aside.store(session, id(), Instant.now())));
-        lanes().forEach(Guards::beforeCommit);
+        lanes.values().forEach(work -> work.checks().judge(sourceCount, read));
+        Checks.enforce(lanes());
         if (request().sample() == 0) {
             positions.store();
             beforeCommit.forEach(work -> work.accept(session));
@@ -238,6 +242,11 @@ final class Attempt implements Delivery, AutoCloseable {
     @Override
     public void beforeCommit(Consumer<Session> work) {
         beforeCommit.add(work);
+    }
+
+    @Override
+    public void expect(long count) {
+        sourceCount = OptionalLong.of(count);
     }
 
     @Override

@@ -66,8 +66,8 @@ public interface Delivery {
 
     /** Whether a check would use {@link #expect}: a count that costs a query is not worth taking otherwise. */
     default boolean wantsSourceCount() {
-        return tables().tables().values().stream()
-                .flatMap(file -> file.checks().stream())
+        return tables().checks().values().stream()
+                .flatMap(List::stream)
                 .anyMatch(check -> check.measure() == Check.Measure.SOURCE_DIFFERENCE);
     }
 

@@ -1,54 +1,59 @@
 package dev.sluice.delivery;
 
-import dev.sluice.fault.DeliveryFault;
-import dev.sluice.table.Check;
+import dev.sluice.delivery.CheckResult.Status;
 import dev.sluice.table.Check.Measure;
+import java.util.List;
 import java.util.Locale;
 
-/** What holds for a table whose file declares no check of the same measure. */
+/** The checks that hold with none declared. */
 final class Guards {
     private static final int WARN_ABOVE_PERCENT = 1;
 
     private Guards() {}
 
-    /** A source that is empty or mostly wrong must not take the place of a good table. */
+    /** A source that is empty or mostly wrong must not take the place of a good table, however small it is. */
     static void beforeMerge(Lane lane) {
         Counts counts = lane.ledger().counts();
         if (!lane.loading().removesAbsentRows() || lane.delivery().request().force()) {
             return;
         }
-        String consequence = ", so %s is left as it is; --force loads it anyway".formatted(lane.table());
         if (counts.read() == 0 && lane.loading().emptiesTable()) {
-            throw DeliveryFault.blocked("the source is empty" + consequence);
-        }
-        if (counts.rejected() * 2 > counts.read()) {
-            throw DeliveryFault.blocked(
-                    "%d of %d records are rejected".formatted(counts.rejected(), counts.read()) + consequence);
+            block(lane, Measure.VOLUME_CHANGE, -100, "no records", "the source is empty");
+        } else if (counts.rejected() * 2 > counts.read()) {
+            String found = "%d of %d records are rejected".formatted(counts.rejected(), counts.read());
+            block(lane, Measure.REJECTED, percent(lane, counts.rejected()), "above 50%", found);
         }
     }
 
-    static void beforeCommit(Lane lane) {
+    /** A declared check takes the place of the warning for its measure. */
+    static void beforeCommit(Lane lane, List<Measure> declared) {
         Counts counts = lane.ledger().counts();
-        warnOf(lane, Measure.REJECTED, counts.rejected(), "were rejected; see " + lane.table() + "_bad");
-        warnOf(lane, Measure.FILTERED, counts.filtered(), "were filtered");
+        if (!declared.contains(Measure.REJECTED)) {
+            warnOf(lane, Measure.REJECTED, counts.rejected(), "were rejected; see " + lane.table() + "_bad");
+        }
+        if (!declared.contains(Measure.FILTERED)) {
+            warnOf(lane, Measure.FILTERED, counts.filtered(), "were filtered");
+        }
+    }
+
+    private static void block(Lane lane, Measure measure, double value, String bound, String found) {
+        String message = "%s, so %s is left as it is; --force loads it anyway".formatted(found, lane.table());
+        lane.ledger().checked(new CheckResult(lane.table(), measure, null, value, bound, Status.BLOCKED, message));
     }
 
     private static void warnOf(Lane lane, Measure measure, long rows, String fate) {
         long read = lane.ledger().counts().read();
-        boolean declared = lane.tableFile().stream()
-                .flatMap(file -> file.checks().stream())
-                .map(Check::measure)
-                .anyMatch(measure::equals);
-        if (!declared && rows * 100 > read * WARN_ABOVE_PERCENT) {
-            lane.delivery()
-                    .warn(String.format(
-                            Locale.ROOT,
-                            "%d of %d records for %s (%.1f%%) %s",
-                            rows,
-                            read,
-                            lane.table(),
-                            100.0 * rows / read,
-                            fate));
+        if (rows * 100 > read * WARN_ABOVE_PERCENT) {
+            double percent = percent(lane, rows);
+            String message = String.format(
+                    Locale.ROOT, "%d of %d records for %s (%.1f%%) %s", rows, read, lane.table(), percent, fate);
+            String bound = "above " + WARN_ABOVE_PERCENT + "%";
+            lane.ledger().checked(new CheckResult(lane.table(), measure, null, percent, bound, Status.WARNED, message));
+            lane.delivery().warn(message);
         }
+    }
+
+    private static double percent(Lane lane, long rows) {
+        return 100.0 * rows / lane.ledger().counts().read();
     }
 }

@@ -16,6 +16,7 @@ final class LaneWork implements AutoCloseable {
     private final List<Named> stages = new ArrayList<>();
     private final Originals originals = new Originals();
     private final Verdicts verdicts;
+    private final Checks checks;
     private @Nullable Staging staging;
     private String running = Lane.READ;
     private long since;
@@ -27,6 +28,7 @@ final class LaneWork implements AutoCloseable {
         this.session = lane.session();
         this.verdicts = new Verdicts(session);
         steps.forEach(step -> stages.add(new Named(step.name(), step.open(lane))));
+        this.checks = new Checks(lane);
         this.loading = lane.loading();
         stages.add(new Named(Lane.LOAD, new Landing(lane)));
         stages.add(new Named(Lane.LOAD, loading));
@@ -36,6 +38,10 @@ final class LaneWork implements AutoCloseable {
 
     Lane lane() {
         return lane;
+    }
+
+    Checks checks() {
+        return checks;
     }
 
     /** Takes a batch, for which the delivery has waited so many nanoseconds. */
@@ -66,6 +72,7 @@ final class LaneWork implements AutoCloseable {
         lane.tableFile()
                 .filter(TableRules::exist)
                 .ifPresent(file -> as(TableRules.STEP, new TableRules(file, lane, staged)::run));
+        checks.observe(staged);
     }
 
     Stream<String> locks() {

@@ -12,6 +12,7 @@ public final class Ledger {
     private final String table;
     private final Map<String, Account> steps = new LinkedHashMap<>();
     private final Map<Subject, Tally> tallies = new LinkedHashMap<>();
+    private final List<CheckResult> checks = new ArrayList<>();
     private long read;
     private long loaded;
 
@@ -61,8 +62,21 @@ public final class Ledger {
         return findings;
     }
 
+    List<CheckResult> checks() {
+        return List.copyOf(checks);
+    }
+
+    void checked(CheckResult result) {
+        checks.add(result);
+    }
+
     void read(long rows) {
         read += rows;
+    }
+
+    /** Those read, less those that the source read again. */
+    long arrived() {
+        return read - account(Lane.READ).duplicates;
     }
 
     void readAgain(long rows) {

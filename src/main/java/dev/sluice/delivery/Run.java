@@ -204,6 +204,7 @@ final class Run {
                 lanes.stream()
                         .flatMap(lane -> lane.ledger().findings().stream())
                         .toList(),
+                lanes.stream().flatMap(lane -> lane.ledger().checks().stream()).toList(),
                 attempt == null ? List.of() : attempt.session().takeTranscript(),
                 safe);
     }

@@ -46,6 +46,13 @@ public final class RunLog {
                 from etl_error where run_id = ? order by number""", List.of(id), results);
     }
 
+    public void checks(long id, Results results) {
+        read(
+                "select target, status, measure, field, value, bound, message from etl_check where run_id = ? order by number",
+                List.of(id),
+                results);
+    }
+
     static boolean has(Session session, long id) {
         return session.number("select count(*) from etl_run where id = ?", id) > 0;
     }
@@ -110,6 +117,20 @@ public final class RunLog {
                     String.join(" | ", found.samples())));
         }
         insert(session, "etl_error", errors);
+        List<List<@Nullable Object>> checks = new ArrayList<>();
+        for (CheckResult check : summary.checks()) {
+            checks.add(row(
+                    id,
+                    checks.size() + 1,
+                    check.table(),
+                    Option.word(check.status()),
+                    Option.word(check.measure()),
+                    check.field(),
+                    check.value(),
+                    check.bound(),
+                    check.message()));
+        }
+        insert(session, "etl_check", checks);
     }
 
     /** PostgreSQL's text cannot hold NUL, so it is spelt out. */

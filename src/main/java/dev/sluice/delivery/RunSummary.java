@@ -25,6 +25,7 @@ public record RunSummary(
         @Nullable String message,
         List<String> warnings,
         List<Finding> findings,
+        List<CheckResult> checks,
         List<String> sql,
         @Nullable Fault fault) {
 

@@ -154,9 +154,9 @@ final class History implements Mode {
         if (rejected == null) {
             return;
         }
-        if (rejected.unknown() == 0 || merge.fresh()) {
+        if (rejected.unknown() == 0) {
             into.closeAbsent(rejected.keys(into.columns()));
-        } else {
+        } else if (!merge.fresh()) {
             lane.delivery()
                     .warn("no key of %s was closed, since %d rejected records do not show whose they are"
                             .formatted(lane.table(), rejected.unknown()));

@@ -136,11 +136,19 @@ final class HistoryMemory {
     void addComplete(Optional<String> rejected, boolean isFirst) {
         String dates = completeDates.orElseThrow();
         String day = clock.day(0);
-        if (session.execute("delete from %s where %s".formatted(dates, isFirst ? "true" : "_from = " + day)) > 0) {
-            session.execute("delete from %s where _kind = 'rejected' and _from = %s".formatted(times, day));
+        if (isFirst) {
+            session.execute("delete from " + dates);
+        }
+        if (session.execute("delete from %s where _from = %s".formatted(dates, day)) > 0) {
+            String stillRejected = rejected.map(
+                            keys -> "exists (select 1 from %s r where %s)".formatted(keys, columns.sameKey("r", "t")))
+                    .orElse(Mode.NO_ROWS);
+            session.execute(session.syntax()
+                    .delete(times, "t._kind = 'rejected' and t._from = %s and not %s".formatted(day, stillRejected)));
+        } else {
+            rejected.ifPresent(keys -> session.execute("insert into %s select %s, 'rejected', %s, %3$s, %d from %s e"
+                    .formatted(times, columns.keys(""), day, run, keys)));
         }
         session.execute("insert into %s values (%s, %d)".formatted(dates, day, run));
-        rejected.ifPresent(keys -> session.execute("insert into %s select %s, 'rejected', %s, %3$s, %d from %s e"
-                .formatted(times, columns.keys(""), day, run, keys)));
     }
 }

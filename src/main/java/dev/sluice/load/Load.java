@@ -72,7 +72,7 @@ public final class Load implements Sink {
             throw new Mistake(
                     "a table's name must have 1 to %d bytes, which \"%s\" has not".formatted(LONGEST_NAME_BYTES, name));
         }
-        if (name.matches("(?i)etl_(run|step|error|state|key|version|check|outbox|replay|export)|.*_bad")) {
+        if (name.matches("(?i)etl_(run|step|error|state|key|version|check|volume|outbox|replay|export)|.*_bad")) {
             throw new Mistake(
                     "\"%s\" is a name of the kind that Sluice gives its own tables; choose another".formatted(name));
         }
@@ -124,7 +124,7 @@ public final class Load implements Sink {
 
     @Override
     public boolean replacesTable() {
-        return kind == Kind.OVERWRITE || kind == Kind.SNAPSHOT;
+        return kind == Kind.OVERWRITE || kind == Kind.SNAPSHOT || options.get(History.COMPLETE);
     }
 
     @Override

@@ -28,6 +28,7 @@ final class RejectedKeys implements RejectWatch {
     private final Lane lane;
     private final Session session;
     private final List<String> key;
+    private final Optional<Table> target;
     private final List<Column> columns = new ArrayList<>();
     private final List<Cast> casts = new ArrayList<>();
     private final List<Object[]> waiting = new ArrayList<>();
@@ -40,17 +41,8 @@ final class RejectedKeys implements RejectWatch {
         this.lane = lane;
         this.session = lane.session();
         this.key = key;
-        Optional<Table> target = session.tables().find(lane.table());
-        for (String name : key) {
-            Type type = target.flatMap(table -> table.column(name))
-                    .map(TableColumn::type)
-                    .orElse(Type.TEXT);
-            columns.add(new Column("_k" + columns.size(), type));
-            casts.add(Cast.to(type, lane.zone()));
-        }
-        if (target.isPresent()) {
-            lane.watchRejects(this);
-        }
+        this.target = session.tables().find(lane.table());
+        lane.watchRejects(this);
     }
 
     /** How many rejected records may have any key, such as broken lines. */
@@ -86,7 +78,7 @@ final class RejectedKeys implements RejectWatch {
             read = reader.read(batch, row);
         }
         int[] places = key.stream().mapToInt(read.schema()::find).toArray();
-        if (IntStream.of(places).anyMatch(place -> place < 0)) {
+        if (!hasKey(read.schema())) {
             unknown++;
         } else {
             read.rows().forEach(keyed -> add(keyed.values(), places));
@@ -95,7 +87,7 @@ final class RejectedKeys implements RejectWatch {
 
     @Override
     public void staged(Staging staging, String rows) {
-        if (key.stream().anyMatch(name -> staging.schema().find(name) < 0)) {
+        if (!hasKey(staging.schema())) {
             unknown += session.number("select count(*) from %s s".formatted(rows));
             return;
         }
@@ -108,6 +100,28 @@ final class RejectedKeys implements RejectWatch {
                 })
                 .collect(joining(", "));
         tables.add(session.tables().scratchAs("select %s from %s s".formatted(terms, rows)));
+    }
+
+    /** The first rows that have the key give it its types, unless there is a target to go by. */
+    private boolean hasKey(Schema schema) {
+        if (key.stream().anyMatch(name -> schema.find(name) < 0)) {
+            return false;
+        }
+        if (columns.isEmpty()) {
+            List<Type> types = key.stream()
+                    .map(name -> target.flatMap(table -> table.column(name))
+                            .map(TableColumn::type)
+                            .orElse(schema.get(schema.find(name)).type()))
+                    .toList();
+            if (types.contains(Type.ANY)) {
+                return false;
+            }
+            for (Type type : types) {
+                columns.add(new Column("_k" + columns.size(), type));
+                casts.add(Cast.to(type, lane.zone()));
+            }
+        }
+        return true;
     }
 
     /** A key that is empty or does not fit the target is no key of its. */

@@ -1,5 +1,6 @@
 package dev.sluice.table;
 
+import dev.sluice.fault.Mistake;
 import dev.sluice.option.Option;
 import dev.sluice.option.YamlNode;
 import dev.sluice.record.Column;
@@ -49,7 +50,18 @@ final class SummarySyntax {
                 file.find(TableKeys.ZONE).orElse(detailZone),
                 syntax.groups(file.get(TableKeys.GROUP_BY.name())),
                 syntax.measures(file.get(TableKeys.MEASURES.name())),
-                CheckSyntax.read(file, syntax.columns));
+                syntax.checks(file));
+    }
+
+    private List<Check> checks(YamlNode file) {
+        List<Check> checks = CheckSyntax.read(file, columns);
+        for (Check check : checks) {
+            if (check.measure() == Check.Measure.INVALID) {
+                throw new Mistake("a summary has no invalid values; put this check in its detail table's file")
+                        .at(check.place());
+            }
+        }
+        return checks;
     }
 
     private List<Group> groups(YamlNode groupBy) {

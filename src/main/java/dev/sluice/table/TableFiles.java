@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /** A project's table files as they were at one moment. */
@@ -28,6 +29,14 @@ public record TableFiles(Map<String, TableFile> tables, Map<String, SummaryFile>
 
     public SummaryFile summary(String name) {
         return Optional.ofNullable(summaries.get(name)).orElseThrow(() -> lacking("summary", name, summaries.keySet()));
+    }
+
+    /** The checks of every table and summary, by its name. */
+    public Map<String, List<Check>> checks() {
+        Map<String, List<Check>> checks = new TreeMap<>();
+        tables.forEach((name, file) -> checks.put(name, file.checks()));
+        summaries.forEach((name, file) -> checks.put(name, file.checks()));
+        return checks;
     }
 
     public List<SummaryFile> summariesOf(String table) {

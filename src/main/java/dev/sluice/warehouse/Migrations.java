@@ -54,6 +54,11 @@ final class Migrations {
         create(session, "etl_error", "run_id, number", """
                 run_id bigint, number int, kind text, target text, step text, field text, rule text,
                 occurrences bigint, message text""");
+        create(session, "etl_check", "run_id, number", """
+                run_id bigint, number int, target text, status text, measure text, field text, value double,
+                bound text, message text""");
+        create(session, "etl_volume", "target, business_date, source", """
+                target text, business_date date, source text, route text, rows_read bigint, deliveries bigint""");
         create(session, "etl_state", "owner, name", """
                 owner text, name text, value text, version bigint, updated_at timestamp""");
         create(session, "etl_replay", "run_id", "run_id bigint, first_run_id bigint");

@@ -1,0 +1,257 @@
+package dev.sluice.delivery;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.delivery.CheckQueries.Share;
+import dev.sluice.delivery.CheckResult.Status;
+import dev.sluice.delivery.Finding.Effect;
+import dev.sluice.fault.DeliveryFault;
+import dev.sluice.fault.Mistake;
+import dev.sluice.record.Values;
+import dev.sluice.table.Check;
+import dev.sluice.table.Check.Measure;
+import dev.sluice.table.SummaryFile;
+import dev.sluice.table.TableFiles;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A lane's checks: those of the file that validates it, of its target's file, and of the summaries on its target. */
+final class Checks {
+    /** How unlikely a small delivery's rate must be to count. A stream has far more of them to meet bad luck in. */
+    private static final double CHANCE = 0.05;
+
+    private static final double CHANCE_IN_STREAM = 0.001;
+
+    private final Lane lane;
+    private final Delivery delivery;
+    private final TableFiles tables;
+    private final CheckQueries queries;
+    private final List<CheckJudge> judges = new ArrayList<>();
+    private final Map<Check, Share> staged = new HashMap<>();
+    private @Nullable CheckVolume volume;
+
+    /** Once the steps are open. */
+    Checks(Lane lane) {
+        this.lane = lane;
+        this.delivery = lane.delivery();
+        this.tables = delivery.tables();
+        this.queries = new CheckQueries(delivery);
+        String target = lane.expand(delivery.sink().table());
+        Stream.concat(lane.tableFile().stream(), tables.find(target).stream())
+                .distinct()
+                .forEach(file -> add(file.name(), file.checks()));
+        tables.summaries().values().stream()
+                .filter(summary -> summary.name().equals(target) || tables.restsOn(summary, target))
+                .forEach(summary -> add(summary.name(), summary.checks()));
+        if (judges.stream().anyMatch(this::needsStaging)) {
+            lane.requireStaging();
+        }
+    }
+
+    /** Stops a delivery of which any check has blocked. */
+    static void enforce(List<Lane> lanes) {
+        String blocked = lanes.stream()
+                .flatMap(lane -> lane.ledger().checks().stream())
+                .filter(result -> result.status() == Status.BLOCKED)
+                .map(CheckResult::message)
+                .collect(joining("; "));
+        if (!blocked.isEmpty()) {
+            throw DeliveryFault.blocked(blocked);
+        }
+    }
+
+    /** Takes the measures that need the valid rows, before any has lost to another. */
+    void observe(Staging staging) {
+        String rows = "(select * from %s r where not _deletes%s)";
+        for (CheckJudge judge : judges.stream().filter(this::needsStaging).toList()) {
+            Check check = judge.check();
+            Share share = new Share(0, 0);
+            if (staging.count() > 0 && check.field() == null) {
+                String records = rows.formatted(staging.rows(), " and _operation is null");
+                share = queries.repeated(records, staging.columns(key(judge)));
+            } else if (staging.count() > 0 && check.field() != null) {
+                share = staging.schema().find(check.field()) < 0
+                        ? new Share(staging.count(), staging.count())
+                        : queries.missing(
+                                rows.formatted(staging.rows(), ""),
+                                staging.column(check.field()).name());
+            }
+            staged.put(check, share);
+        }
+    }
+
+    /**
+     * After every lane's merge, with its rejects stored.
+     *
+     * @param stated the source's own count, if it gave one
+     * @param read the records of all lanes
+     */
+    void judge(OptionalLong stated, long read) {
+        judges.stream().flatMap(judge -> measure(judge, stated, read).stream()).forEach(result -> {
+            lane.ledger().checked(result);
+            // A rate that is past its bound is worth a word, even if the records are too few to fail it.
+            if (result.status() == Status.WARNED || (result.status() == Status.UNJUDGED && result.value() != null)) {
+                delivery.warn(result.message());
+            }
+        });
+        judges.stream()
+                .filter(judge -> judge.check().measure() == Measure.SILENCE)
+                .forEach(judge -> CheckSilence.note(lane, judge.table()));
+        Guards.beforeCommit(
+                lane, judges.stream().map(judge -> judge.check().measure()).toList());
+    }
+
+    /** A replay is no delivery of the source's, and a sample is only a part of one that leaves the tables alone. */
+    private void add(String table, List<Check> checks) {
+        boolean isSample = delivery.request().sample() > 0;
+        for (Check check : checks) {
+            boolean ofTables = check.measure() == Measure.SQL || isOfSummary(table, check);
+            boolean ofWhole = List.of(Measure.VOLUME_CHANGE, Measure.SILENCE, Measure.SOURCE_DIFFERENCE)
+                    .contains(check.measure());
+            if (isSample
+                    ? !ofTables && !ofWhole
+                    : ofTables || !delivery.source().isReplay()) {
+                judges.add(new CheckJudge(table, check, check.blocks() && !isSample));
+            }
+        }
+    }
+
+    private List<CheckResult> measure(CheckJudge judge, OptionalLong stated, long read) {
+        Check check = judge.check();
+        Counts counts = lane.ledger().counts();
+        if ((check.measure() == Measure.SQL || isOfSummary(judge.table(), check))
+                && lane.session().tables().find(lane.table()).isEmpty()) {
+            return List.of(judge.unjudged("nothing has been loaded into %s yet".formatted(lane.table())));
+        }
+        if (isOfSummary(judge.table(), check)) {
+            return List.of(ofSummary(judge, tables.summary(judge.table())));
+        }
+        return switch (check.measure()) {
+            case REJECTED -> ofRecords(judge, counts.rejected(), "were rejected");
+            case FILTERED -> ofRecords(judge, counts.filtered(), "were filtered");
+            case DUPLICATES -> ofRecords(judge, counts.duplicates(), "were duplicates");
+            case MISSING -> missing(judge);
+            case INVALID -> invalid(judge);
+            case REPEATED_KEYS -> repeatedKeys(judge);
+            case SOURCE_DIFFERENCE -> List.of(sourceDifference(judge, stated, read));
+            case SILENCE -> List.of(CheckSilence.judge(lane, judge));
+            case VOLUME_CHANGE -> {
+                volume = volume == null ? new CheckVolume(lane) : volume;
+                yield volume.judge(judge);
+            }
+            case SQL -> {
+                BigDecimal answer = queries.answer(check);
+                yield List.of(judge.amount(answer, "its query gives " + Values.text(answer)));
+            }
+        };
+    }
+
+    private List<CheckResult> missing(CheckJudge judge) {
+        Share share = staged.get(judge.check());
+        String lacks = "have no " + judge.check().field();
+        return share == null
+                ? ofRecords(judge, tallied(judge, found -> found.effect() == Effect.MISSING), lacks)
+                : List.of(judge.share(share.count(), share.total(), chance(), "records " + lacks));
+    }
+
+    private List<CheckResult> invalid(CheckJudge judge) {
+        if (lane.tableFile().isEmpty()) {
+            return List.of(judge.unjudged("the route has no etl:validate"));
+        }
+        long invalid = tallied(
+                judge,
+                found -> List.of(Effect.REJECTED, Effect.CLEARED, Effect.DEFAULTED)
+                                .contains(found.effect())
+                        && (found.step().equals(TableRules.STEP)
+                                ? !found.rule().equals("required")
+                                : found.rule().equals("type")));
+        return ofRecords(judge, invalid, "have an invalid " + judge.check().field());
+    }
+
+    /** An append also rejects the keys that its table has already. */
+    private List<CheckResult> repeatedKeys(CheckJudge judge) {
+        long rejected = lane.ledger().findings().stream()
+                .filter(found -> found.step().equals(Lane.LOAD) && found.rule().equals("key"))
+                .mapToLong(Finding::count)
+                .sum();
+        long within = Objects.requireNonNull(staged.get(judge.check())).count();
+        return ofRecords(judge, Math.max(within, rejected), "repeat a key");
+    }
+
+    /** Two counts are no sample, so however small they are, nothing is put down to chance. */
+    private CheckResult sourceDifference(CheckJudge judge, OptionalLong stated, long read) {
+        if (stated.isEmpty()) {
+            return judge.unjudged(delivery.project().redact(delivery.source().name()) + " gives no count of its own");
+        }
+        long count = stated.getAsLong();
+        String what = "records differ between the source's count and the %d read".formatted(read);
+        return judge.share(Math.abs(count - read), count, Double.POSITIVE_INFINITY, what);
+    }
+
+    private CheckResult ofSummary(CheckJudge judge, SummaryFile summary) {
+        String table = lane.session().syntax().table(summary.name());
+        String field = judge.check().field();
+        Share share = field == null
+                ? queries.repeated(
+                        table,
+                        summary.groups().stream().map(SummaryFile.Group::name).toList())
+                : queries.missing(table, field);
+        return judge.share(
+                share.count(),
+                share.total(),
+                chance(),
+                field == null ? "rows repeat a group" : "rows have no " + field);
+    }
+
+    private List<CheckResult> ofRecords(CheckJudge judge, long count, String what) {
+        return List.of(judge.share(count, lane.ledger().counts().read(), chance(), "records " + what));
+    }
+
+    private long tallied(CheckJudge judge, Predicate<Finding> wanted) {
+        return lane.ledger().findings().stream()
+                .filter(found -> Objects.equals(found.field(), judge.check().field()))
+                .filter(wanted)
+                .mapToLong(Finding::count)
+                .sum();
+    }
+
+    private double chance() {
+        return delivery.source().comesAgain() ? CHANCE_IN_STREAM : CHANCE;
+    }
+
+    private boolean isOfSummary(String table, Check check) {
+        return tables.summaries().containsKey(table)
+                && (check.measure() == Measure.MISSING || check.measure() == Measure.REPEATED_KEYS);
+    }
+
+    /** Validation counts the missing values of its own fields as they pass. */
+    private boolean needsStaging(CheckJudge judge) {
+        Check check = judge.check();
+        boolean isTallied = lane.tableFile().stream()
+                .flatMap(file -> file.fields().stream())
+                .anyMatch(field -> field.name().equals(check.field()));
+        return !isOfSummary(judge.table(), check)
+                && (check.measure() == Measure.REPEATED_KEYS || (check.measure() == Measure.MISSING && !isTallied));
+    }
+
+    /** The key of the check's file, else of the load, else of the source. */
+    private List<String> key(CheckJudge judge) {
+        List<List<String>> asked = lane.keys();
+        return Stream.of(
+                        tables.table(judge.table()).key(),
+                        asked.isEmpty() ? List.<String>of() : asked.get(asked.size() - 1),
+                        lane.key())
+                .filter(key -> !key.isEmpty())
+                .findFirst()
+                .orElseThrow(() -> new Mistake("repeatedKeys needs a key: add key: to the table file")
+                        .at(judge.check().place()));
+    }
+}

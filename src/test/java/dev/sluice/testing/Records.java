@@ -1,0 +1,82 @@
+package dev.sluice.testing;
+
+import dev.sluice.delivery.Delivery;
+import dev.sluice.delivery.Plan;
+import dev.sluice.delivery.Progress;
+import dev.sluice.delivery.RunRequest;
+import dev.sluice.delivery.RunSummary;
+import dev.sluice.delivery.Source;
+import dev.sluice.delivery.Step;
+import dev.sluice.load.Load;
+import dev.sluice.option.Option;
+import dev.sluice.option.Options;
+import dev.sluice.project.Project;
+import dev.sluice.record.Batch;
+import dev.sluice.record.Change;
+import dev.sluice.record.Origin;
+import dev.sluice.record.Row;
+import dev.sluice.record.Schema;
+import dev.sluice.record.Type;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A source of records given as lines of text, which is delivered with no route. It is far quicker than a command. */
+public class Records implements Source {
+    private final Origin origin;
+    private final List<String> lines = new ArrayList<>();
+    private final List<@Nullable Change> changes = new ArrayList<>();
+    private @Nullable LocalDate date;
+
+    public Records(String header, String... lines) {
+        origin = Origin.withHeader("records", Schema.of(List.of(header.split(",", -1)), Type.TEXT));
+        Arrays.stream(lines).forEach(line -> add(line, null));
+    }
+
+    /** Options as a step's URI has them. */
+    public static Options options(List<Option<?>> declared, String query) {
+        return Options.of(
+                declared,
+                Arrays.stream(query.split("&", -1))
+                        .map(pair -> pair.split("=", 2))
+                        .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1])));
+    }
+
+    public final Records add(String line, @Nullable Change change) {
+        lines.add(line);
+        changes.add(change);
+        return this;
+    }
+
+    public Records on(@Nullable LocalDate businessDate) {
+        date = businessDate;
+        return this;
+    }
+
+    public RunSummary load(Project project, String table, String options, Step... steps) {
+        Plan plan = new Plan(this);
+        Arrays.stream(steps).forEach(plan::add);
+        RunRequest request = new RunRequest(table, date, Map.of(), false, false, 0, Progress.NONE);
+        return plan.run(project, new Load(table, options(Load.OPTIONS, options)), request);
+    }
+
+    @Override
+    public String name() {
+        return origin.source();
+    }
+
+    @Override
+    public void read(Delivery delivery, Consumer<Batch> out) {
+        List<Row> rows = new ArrayList<>();
+        for (int i = 0; i < lines.size(); i++) {
+            rows.add(new Row(Arrays.stream(lines.get(i).split(",", -1)).toArray(), i + 1L));
+            rows.get(i).setChange(changes.get(i));
+        }
+        out.accept(Batch.asRead(origin, rows, List.of()));
+    }
+}
