@@ -160,7 +160,7 @@ public final class Load implements Sink {
 
     @Override
     public boolean removesAbsentRows() {
-        return kind == Kind.OVERWRITE || kind == Kind.SNAPSHOT;
+        return replacesTable();
     }
 
     @Override
