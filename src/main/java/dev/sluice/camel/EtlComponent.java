@@ -11,7 +11,6 @@ import org.apache.camel.ProducerTemplate;
 import org.apache.camel.impl.engine.DefaultProducerTemplate;
 import org.apache.camel.support.DefaultComponent;
 import org.apache.camel.util.function.Suppliers;
-import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code etl:} component. */
@@ -32,13 +31,21 @@ final class EtlComponent extends DefaultComponent {
     /** Sends a record to an endpoint, and returns the body of the answer. */
     Function<Map<String, Object>, Object> caller(String uri) {
         Supplier<Endpoint> endpoint = Suppliers.memorize(() -> getCamelContext().getEndpoint(uri));
+        boolean isHttp = HttpCalls.matches(uri);
         return record -> {
-            Exchange answer =
-                    template.request(endpoint.get(), call -> call.getMessage().setBody(record));
+            Exchange answer = template.request(endpoint.get(), call -> {
+                if (isHttp) {
+                    HttpCalls.post(record, call.getMessage());
+                } else {
+                    call.getMessage().setBody(record);
+                }
+            });
             if (answer.getException() != null) {
-                throw ExceptionUtils.asRuntimeException(answer.getException());
+                throw HttpCalls.explain(answer.getException());
             }
-            return answer.getMessage().getBody();
+            return isHttp
+                    ? HttpCalls.answerOf(answer.getMessage())
+                    : answer.getMessage().getBody();
         };
     }
 

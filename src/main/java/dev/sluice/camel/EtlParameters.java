@@ -30,7 +30,8 @@ final class EtlParameters {
             text.append(text.indexOf("?") < 0 ? '?' : '&')
                     .append(text(parameter.getKeyNode()))
                     .append('=');
-            text.append(value.startsWith("RAW(") ? value : "RAW(" + value + ")");
+            text.append(
+                    value.startsWith("RAW(") ? value : (value.contains(")&") ? "RAW{%s}" : "RAW(%s)").formatted(value));
         }
         Node folded = new ScalarNode(
                 Tag.STR, true, text.toString(), ScalarStyle.DOUBLE_QUOTED, uri.getStartMark(), uri.getEndMark());

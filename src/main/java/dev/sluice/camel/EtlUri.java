@@ -1,11 +1,14 @@
 package dev.sluice.camel;
 
 import dev.sluice.fault.Mistake;
+import dev.sluice.option.Suggestion;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.ObjectUtils;
+import org.apache.commons.lang3.Strings;
 
 /** The parts of {@code etl:kind:argument?name=value}. Values are taken as written; only {@code &} needs RAW(). */
 record EtlUri(String kind, String argument, Map<String, String> options) {
@@ -39,6 +42,24 @@ record EtlUri(String kind, String argument, Map<String, String> options) {
             option.region(option.end(), option.regionEnd());
         }
         return new EtlUri(address.group(1).strip(), address.group(2).strip(), options);
+    }
+
+    /** Says what went wrong where the query of an address has been taken for options of the step. */
+    void refuseSplitAddress(List<String> known) {
+        String address = null;
+        for (Map.Entry<String, String> option : options.entrySet()) {
+            if (address != null && !known.contains(option.getKey())) {
+                throw new Mistake("%s If it is a part of %2$s, write %2$s=RAW(...), or put %2$s under \"parameters\""
+                        .formatted(
+                                Strings.CS.appendIfMissing(
+                                        Suggestion.unknown("option", option.getKey(), known)
+                                                .getMessage(),
+                                        ".",
+                                        "?"),
+                                address));
+            }
+            address = option.getValue().matches("\\w+:.*\\?.*") ? option.getKey() : address;
+        }
     }
 
     @Override

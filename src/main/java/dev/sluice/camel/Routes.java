@@ -16,6 +16,7 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Component;
+import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
 import org.apache.camel.Route;
@@ -195,6 +196,13 @@ public final class Routes implements AutoCloseable {
             throw new Mistake(why).at(route.from().place());
         });
         return route;
+    }
+
+    /** Whether the route that begins at the endpoint loads anything. */
+    boolean deliversFrom(String scheme, Endpoint endpoint) {
+        return on().stream()
+                .filter(route -> route.delivers() && route.from().scheme().equals(scheme))
+                .anyMatch(route -> route.from().resolve(context).equals(endpoint));
     }
 
     private void install(String scheme, Component component) {

@@ -9,6 +9,7 @@ import dev.sluice.load.export.Export;
 import dev.sluice.option.Option;
 import dev.sluice.option.Options;
 import dev.sluice.option.Suggestion;
+import dev.sluice.source.rest.Fetch;
 import dev.sluice.step.Aggregate;
 import dev.sluice.step.Checksum;
 import dev.sluice.step.Dedup;
@@ -33,6 +34,11 @@ record StepKind(String name, String argument, List<Option<?>> options, Factory f
 
     static final List<StepKind> ALL = List.of(
             new StepKind("read", NONE, Reading.OPTIONS, (none, options, etl) -> read(new Reading(options))),
+            new StepKind(
+                    "fetch",
+                    NONE,
+                    Fetch.OPTIONS,
+                    (none, options, etl) -> fetch(new Fetch(options, etl.getCamelContext()))),
             new StepKind("checksum", NONE, Checksum.OPTIONS, (none, options, etl) -> add(new Checksum(options))),
             new StepKind("validate", TABLE, List.of(), (table, options, etl) -> add(new Validate(table))),
             new StepKind("dedup", NONE, Dedup.OPTIONS, (none, options, etl) -> add(new Dedup(options))),
@@ -69,11 +75,16 @@ record StepKind(String name, String argument, List<Option<?>> options, Factory f
         if (!kind.argument.isEmpty() && uri.argument().isEmpty()) {
             throw new Mistake("a name is missing; write etl:%s:%s".formatted(kind.name, kind.argument));
         }
+        uri.refuseSplitAddress(kind.options.stream().map(Option::name).toList());
         return kind.factory.create(uri.argument(), Options.of(kind.options, uri.options()), component);
     }
 
     private static Action read(Reading reading) {
         return new Action.Begin(message -> Input.of(message).source(reading));
+    }
+
+    private static Action fetch(Fetch fetch) {
+        return new Action.Begin(message -> fetch.source());
     }
 
     private static Action add(Step step) {

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.fault.Mistake;
 import dev.sluice.project.Project;
 import dev.sluice.project.Settings;
+import dev.sluice.web.WebServer;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
 import io.quarkus.runtime.ShutdownEvent;
+import io.vertx.ext.web.Router;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -50,6 +52,10 @@ final class QuarkusHost implements CamelHost {
             }
             Thread.interrupted();
             return 0;
+        }
+
+        void mount(@Observes Router router) {
+            WebServer.answerWhileStarting(router);
         }
 
         /** Lets the command end its work when a signal stops Quarkus, before Camel is taken from under it. */

@@ -2,6 +2,7 @@ package dev.sluice.cli;
 
 import dev.sluice.camel.Routes;
 import dev.sluice.project.Project;
+import dev.sluice.web.WebServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -21,6 +22,7 @@ final class ServeCommand extends ProjectCommand {
         return invocation.camel().run(project, true, context -> {
             try (Routes routes = new Routes(context, project)) {
                 routes.serve();
+                WebServer.started(context);
                 routes.notes().forEach(invocation.terminal()::complain);
                 ServiceSocket socket = listen(invocation, new Invocation.Service(project, routes, since));
                 try (socket) {

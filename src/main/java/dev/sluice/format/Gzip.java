@@ -9,7 +9,7 @@ import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Unpacks gzip, and tells damaged content from a failure to fetch it. */
-final class Gzip extends ProxyInputStream {
+public final class Gzip extends ProxyInputStream {
     static final Pattern ENDING = Pattern.compile("\\.gz(ip)?$", Pattern.CASE_INSENSITIVE);
 
     private final Input input;
@@ -21,14 +21,18 @@ final class Gzip extends ProxyInputStream {
         this.input = input;
         this.packed = packed;
         try {
-            // The JDK's stream takes a later member that is cut short in its header for the end.
-            in = GzipCompressorInputStream.builder()
-                    .setInputStream(packed)
-                    .setDecompressConcatenated(true)
-                    .get();
+            in = members(packed);
         } catch (IOException e) {
             handleIOException(e);
         }
+    }
+
+    /** Unpacks all members. The JDK's stream takes a later one that is cut short in its header for the end. */
+    public static InputStream members(InputStream packed) throws IOException {
+        return GzipCompressorInputStream.builder()
+                .setInputStream(packed)
+                .setDecompressConcatenated(true)
+                .get();
     }
 
     /** The bytes as they are, unless the input's name or their start says that they are gzip. */

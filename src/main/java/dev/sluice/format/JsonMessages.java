@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import dev.sluice.format.GrowingRows.Member;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -30,7 +31,7 @@ final class JsonMessages implements Messages.Parser {
     @Override
     public void parse(CharBuffer text, Envelope envelope) {
         List<Found> found = new ArrayList<>(1);
-        String problem = find(text, found);
+        String problem = find(text, found, Integer.MAX_VALUE);
         List<String> lines =
                 problem == null ? List.of() : text.toString().lines().toList();
         if (lines.size() > 1 && (isLines || areObjects(lines))) {
@@ -42,9 +43,23 @@ final class JsonMessages implements Messages.Parser {
         } else if (problem != null) {
             out.reject(envelope, text.toString(), "json", problem);
         } else {
-            for (int index = 0; index < found.size(); index++) {
-                add(found.get(index), found.size() == 1 ? envelope : envelope.part(index + 1L));
-            }
+            addAll(found, envelope);
+        }
+    }
+
+    @Override
+    public void parseWhole(CharBuffer text, Envelope envelope) throws Messages.Malformed {
+        List<Found> found = new ArrayList<>(1);
+        String problem = find(text, found, Limits.RECORDS_A_REQUEST);
+        if (problem != null) {
+            throw new Messages.Malformed(problem);
+        }
+        addAll(found, envelope);
+    }
+
+    private void addAll(List<Found> found, Envelope envelope) {
+        for (int index = 0; index < found.size(); index++) {
+            add(found.get(index), found.size() == 1 ? envelope : envelope.part(index + 1L));
         }
     }
 
@@ -66,10 +81,10 @@ final class JsonMessages implements Messages.Parser {
     }
 
     /** Gives what is wrong with the text, if anything. */
-    private @Nullable String find(CharBuffer text, List<Found> found) {
+    private @Nullable String find(CharBuffer text, List<Found> found, int most) {
         try (JsonParser parser = JsonValues.FACTORY.createParser(text.array(), text.position(), text.remaining())) {
             while (parser.nextToken() != null) {
-                if (!JsonRecords.visit(parser, records, () -> found.add(take(parser)))) {
+                if (!JsonRecords.visit(parser, records, () -> found.add(take(parser, found.size(), most)))) {
                     return records.matches()
                             ? JsonRecords.NOT_AN_OBJECT
                             : "records=%s finds no array or object in the message".formatted(records);
@@ -83,7 +98,10 @@ final class JsonMessages implements Messages.Parser {
         }
     }
 
-    private static Found take(JsonParser parser) throws IOException {
+    private static Found take(JsonParser parser, int taken, int most) throws IOException {
+        if (taken == most) {
+            throw new StreamConstraintsException("it has more than %d records".formatted(most));
+        }
         return parser.currentToken() == JsonToken.START_OBJECT
                 ? new Found(JsonValues.members(parser), "")
                 : new Found(null, JsonText.of(JsonValues.value(parser)));

@@ -3,6 +3,7 @@ package dev.sluice.format;
 /** The sizes past which an input is refused, so that no input can exhaust the heap or the disk. */
 final class Limits {
     static final int RECORD_CHARACTERS = 8_000_000;
+    static final int RECORDS_A_REQUEST = 100_000;
     static final int COLUMNS = 4096;
     static final int DEPTH = 200;
     static final int NUMBER_DIGITS = 1000;

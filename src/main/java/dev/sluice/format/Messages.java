@@ -24,14 +24,31 @@ import org.jspecify.annotations.Nullable;
  * never a failure. End with {@link #flush}.
  */
 public final class Messages {
+    private static final String EMPTY = "the message is empty";
+
     private final GrowingRows rows;
     private final Batcher batcher;
     private final CharsetDecoder decoder;
     private final Parser parser;
+    private long added;
 
     /** Finds the records in the text of a message, and hands each to {@link #addMembers} or {@link #reject}. */
     interface Parser {
         void parse(CharBuffer text, Envelope envelope);
+
+        /** Like {@link #parse}, but where the text as a whole is at fault, it hands over nothing. */
+        default void parseWhole(CharBuffer text, Envelope envelope) throws Malformed {
+            parse(text, envelope);
+        }
+    }
+
+    /** Tells the sender of a message what is wrong with it. */
+    public static final class Malformed extends Exception {
+        private static final long serialVersionUID = 1;
+
+        Malformed(String problem) {
+            super(problem);
+        }
     }
 
     Messages(Options options, Charset charset, Origin origin, Consumer<Batch> out) {
@@ -66,6 +83,21 @@ public final class Messages {
         }
     }
 
+    /** For a message whose sender can still be told: adds all its records, and gives their number, or adds none. */
+    public long addWhole(byte[] body, Envelope envelope) throws Malformed {
+        long before = added;
+        try {
+            CharBuffer text = decoder.decode(ByteBuffer.wrap(body));
+            if (isEmpty(text)) {
+                throw new Malformed(EMPTY);
+            }
+            parser.parseWhole(text, envelope);
+        } catch (CharacterCodingException e) {
+            throw new Malformed("the message has bytes that are not " + decoder.charset());
+        }
+        return added - before;
+    }
+
     public void add(String text, Envelope envelope) {
         parse(CharBuffer.wrap(text.toCharArray()), envelope);
     }
@@ -78,6 +110,7 @@ public final class Messages {
     }
 
     public void reject(Envelope envelope, String text, String rule, String message) {
+        added++;
         rows.reject(new Broken(envelope.position(), text, rule, message), batcher);
     }
 
@@ -92,15 +125,21 @@ public final class Messages {
 
     void addMembers(List<GrowingRows.Member> members, Envelope envelope) {
         envelope.fields().forEach((name, value) -> members.add(new GrowingRows.Member(name, value)));
+        added++;
         rows.add(members, envelope, batcher);
     }
 
-    private void parse(CharBuffer text, Envelope envelope) {
+    /** Passes over a byte order mark. */
+    private static boolean isEmpty(CharBuffer text) {
         if (text.hasRemaining() && text.charAt(0) == '\uFEFF') {
             text.get();
         }
-        if (text.chars().allMatch(Character::isWhitespace)) {
-            reject(envelope, text.toString(), "empty", "the message is empty");
+        return text.chars().allMatch(Character::isWhitespace);
+    }
+
+    private void parse(CharBuffer text, Envelope envelope) {
+        if (isEmpty(text)) {
+            reject(envelope, text.toString(), "empty", EMPTY);
         } else {
             parser.parse(text, envelope);
         }

@@ -63,6 +63,15 @@ public final class Reading {
         return new Messages(options, charset, origin, out);
     }
 
+    /** For bytes whose sender names their character set. The option {@code charset} outweighs it. */
+    public Reading declaredIn(Charset declared) {
+        return options.has(ReadOptions.CHARSET) ? this : new Reading(options, declared, isOfMessages);
+    }
+
+    public Charset charset() {
+        return charset;
+    }
+
     /** Reads for a caller that has nobody to warn. */
     public void read(Payload payload, List<String> wantedColumns, Consumer<Batch> out) throws IOException {
         read(payload, wantedColumns, out, warning -> {});
@@ -97,7 +106,8 @@ public final class Reading {
 
     private static void readByItsStart(Input input) throws IOException {
         Text.read(input, text -> {
-            if (JSON_START.matcher(text.preview()).lookingAt()) {
+            if (input.options().has(ReadOptions.RECORDS)
+                    || JSON_START.matcher(text.preview()).lookingAt()) {
                 new JsonReader(new GrowingRows(input.name())).read(text, input);
             } else {
                 new CsvReader(',').read(text, input);

@@ -69,6 +69,8 @@ final class Migrations {
         create(session, "etl_replica", "id", "id bigint, process text, started_at timestamp, expires_at timestamp");
         create(session, "etl_lease", "name", "name text, replica bigint, fence bigint");
         create(session, "etl_key", "repository, digest", "repository text, digest text, added_at timestamp");
+        create(session, "etl_request", "digest", """
+                digest text, route text, content text, run_id bigint, added_at timestamp""");
     }
 
     private static void create(Session session, String table, String key, String columns) {

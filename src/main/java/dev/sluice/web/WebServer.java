@@ -4,13 +4,34 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
+import io.vertx.ext.web.Route;
 import io.vertx.ext.web.Router;
 import org.apache.camel.CamelContext;
 import org.apache.camel.component.platform.http.vertx.VertxPlatformHttpRouter;
 
 /** The server behind {@code platform-http:}. It listens under {@code sluice serve} only. */
 public final class WebServer {
+    private static final String STARTING = "starting";
+
+    /** After every handler that is mounted in the usual way. */
+    private static final int LATE = 5000;
+
     private WebServer() {}
+
+    /** The server listens before routes are mounted, and a 404 would tell a sender to give its events up. */
+    public static void answerWhileStarting(Router router) {
+        router.route().setName(STARTING).order(LATE).handler(context -> {
+            refuse(context.response().putHeader(HttpHeaders.RETRY_AFTER, "1"), 503, "the service is starting");
+            context.request().resume();
+        });
+    }
+
+    /** From now on, a path that nothing serves is not found. */
+    public static void started(CamelContext context) {
+        router(context).getRoutes().stream()
+                .filter(route -> STARTING.equals(route.getName()))
+                .forEach(Route::remove);
+    }
 
     /** Where handlers are mounted. They run on an event loop, which they must not block. */
     public static Router router(CamelContext context) {

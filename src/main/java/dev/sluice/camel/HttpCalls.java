@@ -1,0 +1,47 @@
+package dev.sluice.camel;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.fault.Outage;
+import dev.sluice.format.JsonText;
+import dev.sluice.source.rest.Statuses;
+import java.util.Map;
+import org.apache.camel.Exchange;
+import org.apache.camel.Message;
+import org.apache.camel.http.base.HttpOperationFailedException;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code etl:each} needs to know of HTTP. */
+final class HttpCalls {
+    private HttpCalls() {}
+
+    static boolean matches(String uri) {
+        return uri.startsWith("http:") || uri.startsWith("https:");
+    }
+
+    static void post(Map<String, Object> record, Message call) {
+        call.setHeader(Exchange.HTTP_METHOD, "POST");
+        call.setHeader(Exchange.CONTENT_TYPE, "application/json");
+        call.setBody(JsonText.of(record).getBytes(UTF_8));
+    }
+
+    static @Nullable Object answerOf(Message answer) {
+        byte[] body = answer.getBody(byte[].class);
+        return body == null || body.length == 0 ? null : body;
+    }
+
+    /** A refusal's own message has the address, with any key in it. An outage must not make rejects. */
+    static RuntimeException explain(Exception failure) {
+        HttpOperationFailedException refusal =
+                ExceptionUtils.throwableOfType(failure, HttpOperationFailedException.class);
+        if (refusal == null) {
+            return ExceptionUtils.asRuntimeException(failure);
+        }
+        int status = refusal.getStatusCode();
+        String words = "the endpoint of etl:each answered " + status;
+        return refusal.isRedirectError() || Statuses.isOutage(status)
+                ? new Outage(words)
+                : new IllegalArgumentException(words);
+    }
+}

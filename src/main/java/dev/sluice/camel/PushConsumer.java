@@ -1,0 +1,82 @@
+package dev.sluice.camel;
+
+import dev.sluice.fault.Mistake;
+import dev.sluice.project.Project;
+import dev.sluice.project.Settings;
+import dev.sluice.source.push.PushGroup;
+import dev.sluice.source.push.PushSettings;
+import dev.sluice.source.push.RequestKeys;
+import dev.sluice.web.Access;
+import dev.sluice.web.WebServer;
+import io.vertx.ext.web.Route;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Objects;
+import org.apache.camel.Processor;
+import org.apache.camel.component.platform.http.PlatformHttpEndpoint;
+import org.apache.camel.component.platform.http.spi.PlatformHttpConsumer;
+import org.apache.camel.support.DefaultConsumer;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Takes requests at a path of the server, and answers each after the commit that holds its events. */
+final class PushConsumer extends DefaultConsumer implements PlatformHttpConsumer {
+    private final Project project;
+    private final Access access;
+    private final String path;
+    private final int maxBytes;
+    private final int bufferBytes;
+    private final Duration keyRetention;
+    private @Nullable Route mounted;
+    private @Nullable GroupCommit commits;
+
+    PushConsumer(PlatformHttpEndpoint endpoint, Processor route, Project project, Access access) {
+        super(endpoint, route);
+        this.project = project;
+        this.access = access;
+        path = "/" + StringUtils.stripStart(endpoint.getPath(), "/");
+        maxBytes = project.settings().get(PushSettings.MAX_BYTES);
+        bufferBytes = project.settings().get(PushSettings.BUFFER_BYTES);
+        keyRetention = project.settings().get(PushSettings.KEY_RETENTION);
+        if (StringUtils.containsAny(path, "{:*") || endpoint.isMatchOnUriPrefix()) {
+            throw new Mistake("requests share a commit, and only their bodies are read; give the route a fixed path");
+        }
+        if (bufferBytes < PushIntake.OVERHEAD + (long) maxBytes) {
+            throw new Mistake("%s leaves no room for a request of %s"
+                            .formatted(PushSettings.BUFFER_BYTES.name(), PushSettings.MAX_BYTES.name()))
+                    .at(Settings.FILE);
+        }
+    }
+
+    @Override
+    public PlatformHttpEndpoint getEndpoint() {
+        return (PlatformHttpEndpoint) super.getEndpoint();
+    }
+
+    @Override
+    protected void doStart() throws Exception {
+        super.doStart();
+        String route = getEndpoint().getCamelContext().getRoutes().stream()
+                .filter(built -> built.getEndpoint().equals(getEndpoint()))
+                .findFirst()
+                .orElseThrow()
+                .getId();
+        RequestKeys keys = new RequestKeys(route, keyRetention);
+        commits = new GroupCommit(
+                this, Run.logged(route, project), pushes -> new PushGroup(path, pushes, keys, maxBytes));
+        String methods = Objects.requireNonNullElse(getEndpoint().getHttpMethodRestrict(), "POST,PUT");
+        mounted = WebServer.router(getEndpoint().getCamelContext())
+                .route(path)
+                .handler(access)
+                .handler(new PushIntake(commits, methods.toUpperCase(Locale.ROOT), maxBytes, bufferBytes));
+    }
+
+    @Override
+    protected void doStop() throws Exception {
+        if (commits != null && mounted != null) {
+            commits.close();
+            mounted.remove();
+        }
+        super.doStop();
+    }
+}

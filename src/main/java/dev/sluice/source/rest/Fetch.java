@@ -1,0 +1,127 @@
+package dev.sluice.source.rest;
+
+import static dev.sluice.source.rest.FetchOptions.ANSWER_WATERMARK;
+import static dev.sluice.source.rest.FetchOptions.INITIAL_WATERMARK;
+import static dev.sluice.source.rest.FetchOptions.LOOKBACK;
+import static dev.sluice.source.rest.FetchOptions.TIMEOUT;
+import static dev.sluice.source.rest.FetchOptions.WATERMARK;
+import static dev.sluice.source.rest.FetchOptions.refuseUnless;
+
+import dev.sluice.delivery.Delivery;
+import dev.sluice.delivery.Source;
+import dev.sluice.fault.Fault;
+import dev.sluice.fault.Mistake;
+import dev.sluice.format.Reading;
+import dev.sluice.option.Option;
+import dev.sluice.option.Options;
+import dev.sluice.record.Batch;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.camel.CamelContext;
+import org.apache.commons.lang3.Strings;
+
+/** {@code etl:fetch}: all pages of a REST API are one delivery. */
+public final class Fetch {
+    public static final List<Option<?>> OPTIONS =
+            Stream.concat(FetchOptions.ALL.stream(), Reading.OPTIONS.stream()).toList();
+
+    private static final String DATE = "date";
+
+    private final Options options;
+    private final CamelContext camel;
+    private final Requests requests;
+    private final Reading reading;
+    private final boolean isIncremental;
+
+    public Fetch(Options options, CamelContext camel) {
+        this.options = options;
+        this.camel = camel;
+        requests = new Requests(options);
+        reading = new Reading(options).ofMessages();
+        isIncremental = options.has(WATERMARK) || options.has(ANSWER_WATERMARK);
+        Paging.check(options);
+        Credentials.check(options);
+        refuseUnless(!options.has(WATERMARK), "to be the only watermark", options, ANSWER_WATERMARK);
+        refuseUnless(options.has(WATERMARK), "watermark", options, LOOKBACK);
+        refuseUnless(isIncremental, "watermark or answerWatermark", options, INITIAL_WATERMARK);
+        if (isIncremental != requests.names().contains(Watermark.NAME)) {
+            throw new Mistake("an incremental read needs both the option watermark or answerWatermark, and :watermark"
+                    + " in url or body, as in ?since=:watermark");
+        }
+    }
+
+    /** The source of one delivery. */
+    public Source source() {
+        return new Pages();
+    }
+
+    private final class Pages implements Source {
+        private volatile Watermark watermark = () -> null;
+
+        @Override
+        public String name() {
+            return requests.name();
+        }
+
+        @Override
+        public boolean readsByDate() {
+            return !isIncremental && requests.names().contains(DATE);
+        }
+
+        @Override
+        public void open(Delivery delivery) {
+            if (!isIncremental) {
+                return;
+            }
+            if (delivery.sink().replacesTable() || delivery.sink().removesAbsentRows()) {
+                throw new Mistake("a watermark reads only what is new, and this load would remove the rest; use"
+                        + " mode=append, upsert or history, without complete");
+            }
+            String position = positionFor(delivery.request().parameters());
+            watermark = options.has(WATERMARK)
+                    ? new FieldWatermark(delivery, position, options)
+                    : new AnswerWatermark(delivery, position, options);
+        }
+
+        @Override
+        public void read(Delivery delivery, Consumer<Batch> out) throws IOException {
+            Watermark mark = watermark;
+            Paging paging = new Paging(
+                    options,
+                    requests,
+                    name -> name.equals(Watermark.NAME) ? mark.from() : delivery.parameter(name),
+                    delivery::warn);
+            Mask mask = new Mask();
+            mask.hideKeysOf(paging.first());
+            Connection connection = new Connection(camel, paging.first().uri(), options.get(TIMEOUT));
+            int number = 1;
+            try (Downloads downloads = new Downloads(connection, new Client(connection, options, mask))) {
+                for (Walk walk = new Walk(options, delivery, paging, downloads); walk.hasNext(); number++) {
+                    try (Answer answer = downloads.take()) {
+                        Page page = new Page(name(), number, answer, reading);
+                        walk.visit(page, batch -> out.accept(mark.news(batch)));
+                        mark.passed(page, !walk.hasNext());
+                    }
+                }
+            } catch (Fault fault) {
+                String reason = Strings.CS.removeStart(fault.getMessage(), name() + ": ");
+                throw fault.reworded(mask.apply("%s, page %d: %s".formatted(name(), number, reason)));
+            }
+            if (delivery.request().date() == null) {
+                mark.advance();
+            }
+        }
+
+        /** Other parameters ask for other records, which have a watermark of their own. */
+        private String positionFor(Map<String, String> parameters) {
+            return requests.names().stream()
+                    .filter(parameters::containsKey)
+                    .map(name -> " " + name + "=" + Urls.encode(parameters.getOrDefault(name, "")))
+                    .collect(Collectors.joining("", Watermark.NAME, ""));
+        }
+    }
+}

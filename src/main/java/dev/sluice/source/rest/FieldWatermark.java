@@ -1,0 +1,103 @@
+package dev.sluice.source.rest;
+
+import static dev.sluice.source.rest.FetchOptions.INITIAL_WATERMARK;
+import static dev.sluice.source.rest.FetchOptions.LOOKBACK;
+import static dev.sluice.source.rest.FetchOptions.WATERMARK;
+
+import dev.sluice.delivery.Delivery;
+import dev.sluice.fault.DeliveryFault;
+import dev.sluice.option.Options;
+import dev.sluice.record.Batch;
+import dev.sluice.record.Row;
+import dev.sluice.record.Type;
+import dev.sluice.table.Cast;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A field of the records that grows. Those near the newest are asked for again, and known by their content. */
+final class FieldWatermark implements Watermark {
+    private static final String SEEN = ".seen";
+
+    private final Delivery delivery;
+    private final String position;
+    private final RecordField field;
+    private final Duration lookback;
+    private final Cast toInstant;
+    private final @Nullable Mark from;
+    private final Boundary before;
+    private final Boundary after;
+    private long marked;
+    private long unmarked;
+
+    FieldWatermark(Delivery delivery, String position, Options options) {
+        this.delivery = delivery;
+        this.position = position;
+        field = new RecordField(options.get(WATERMARK));
+        lookback = options.get(LOOKBACK);
+        toInstant = Cast.to(Type.TIMESTAMP, delivery.project().zone());
+        Optional<Mark> stored = delivery.position(position).map(this::mark);
+        from = stored.or(() -> options.find(INITIAL_WATERMARK).map(this::mark)).orElse(null);
+        before = new Boundary(stored.orElse(null));
+        after = new Boundary(stored.orElse(null));
+        delivery.position(position + SEEN).ifPresent(seen -> {
+            before.restore(seen, this::mark);
+            after.restore(seen, this::mark);
+        });
+    }
+
+    @Override
+    public @Nullable Object from() {
+        return from == null ? null : from.value();
+    }
+
+    @Override
+    public Batch news(Batch batch) {
+        Function<Row, @Nullable Object> values = field.in(batch.schema());
+        List<Row> news = new ArrayList<>(batch.rows().size());
+        boolean isAnyBehind = false;
+        for (Row row : batch.rows()) {
+            Object value = values.apply(row);
+            Mark mark = value == null ? null : mark(value);
+            long digest = Digests.of(batch.schema(), row);
+            marked += mark == null ? 0 : 1;
+            if (before.isBehind(mark)) {
+                isAnyBehind = true;
+            } else if (!before.has(mark, digest)) {
+                unmarked += mark == null ? 1 : 0;
+                after.add(mark, digest);
+                news.add(row);
+            }
+        }
+        if (isAnyBehind) {
+            delivery.warn("the API sent records from before the watermark, which count as duplicates; check that it"
+                    + " filters by " + field.name());
+        }
+        after.trim(greatest -> greatest.settled(delivery.startedAt(), lookback));
+        delivery.readAgain(batch.rows().size() - (long) news.size());
+        return Batch.asRead(batch.origin(), news, batch.broken());
+    }
+
+    @Override
+    public void passed(Page page, boolean isLast) {
+        if (isLast && unmarked > 0) {
+            if (marked == 0 && after.floor().isEmpty()) {
+                throw new DeliveryFault("no record has a value for watermark=" + field.name());
+            }
+            delivery.warn("records with no %s: %d; they were loaded".formatted(field.name(), unmarked));
+        }
+    }
+
+    @Override
+    public void advance() {
+        after.floor().ifPresent(floor -> delivery.advance(position, floor.text()));
+        delivery.advance(position + SEEN, after.text());
+    }
+
+    private Mark mark(Object value) {
+        return Mark.of(value, toInstant);
+    }
+}

@@ -1,0 +1,116 @@
+package dev.sluice.source.rest;
+
+import com.fasterxml.jackson.core.JsonPointer;
+import dev.sluice.delivery.Delivery;
+import dev.sluice.delivery.Payload;
+import dev.sluice.fault.DeliveryFault;
+import dev.sluice.format.Reading;
+import dev.sluice.record.Batch;
+import dev.sluice.record.Broken;
+import dev.sluice.record.Row;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.commons.codec.digest.MurmurHash2;
+import org.jspecify.annotations.Nullable;
+
+/** An answer that holds records. What it tells of them is known once it has been read. */
+final class Page {
+    /** The first so many records stand for a page when it is compared with another. */
+    private static final int SAMPLE = 64;
+
+    private final String source;
+    private final int number;
+    private final Answer answer;
+    private final Reading reading;
+    private final List<Long> sample = new ArrayList<>();
+    private long records;
+    private @Nullable Batch lastBatch;
+
+    Page(String source, int number, Answer answer, Reading reading) {
+        this.source = source;
+        this.number = number;
+        this.answer = answer;
+        this.reading = answer.charset().map(reading::declaredIn).orElse(reading);
+    }
+
+    void read(Delivery delivery, Consumer<Batch> out) throws IOException {
+        sample.clear();
+        records = 0;
+        if (answer.isWebPage()) {
+            throw new DeliveryFault("the answer is a web page, perhaps one to log in; check url and the credentials");
+        }
+        if (!answer.isEmpty()) {
+            reading.read(new Body(), delivery.sourceColumns(), batch -> out.accept(take(batch)), delivery::warn);
+        }
+    }
+
+    int number() {
+        return number;
+    }
+
+    Answer answer() {
+        return answer;
+    }
+
+    long records() {
+        return records;
+    }
+
+    List<Long> sample() {
+        return sample;
+    }
+
+    Optional<Object> find(JsonPointer place) throws IOException {
+        return answer.find(place, reading.charset());
+    }
+
+    /** A field of the last record. */
+    Optional<Object> last(RecordField field) {
+        return Optional.ofNullable(lastBatch)
+                .map(batch -> field.in(batch.schema())
+                        .apply(batch.rows().get(batch.rows().size() - 1)));
+    }
+
+    private Batch take(Batch batch) {
+        String place = "page " + number;
+        List<Row> rows = new ArrayList<>(batch.rows().size());
+        for (Row row : batch.rows()) {
+            rows.add(new Row(row.asRead(), row.number(), place));
+            if (sample.size() < SAMPLE) {
+                sample.add(Digests.of(batch.schema(), row));
+            }
+        }
+        List<Broken> broken = batch.broken().stream()
+                .map(record ->
+                        new Broken(place + ":" + record.position(), record.text(), record.rule(), record.message()))
+                .toList();
+        broken.stream()
+                .limit(SAMPLE - (long) sample.size())
+                .forEach(record -> sample.add(MurmurHash2.hash64(record.text())));
+        records += rows.size() + (long) broken.size();
+        lastBatch = rows.isEmpty() ? lastBatch : batch;
+        return Batch.asRead(batch.origin(), rows, broken);
+    }
+
+    private final class Body implements Payload {
+        @Override
+        public String name() {
+            return source;
+        }
+
+        @Override
+        public InputStream open() throws IOException {
+            return answer.open();
+        }
+
+        @Override
+        public Optional<Path> file() {
+            return answer.file();
+        }
+    }
+}

@@ -1,0 +1,150 @@
+package dev.sluice.source.rest;
+
+import static dev.sluice.source.rest.FetchOptions.FIRST_PAGE;
+import static dev.sluice.source.rest.FetchOptions.HAS_MORE;
+import static dev.sluice.source.rest.FetchOptions.NEXT;
+import static dev.sluice.source.rest.FetchOptions.PAGE_PARAMETER;
+import static dev.sluice.source.rest.FetchOptions.PAGING;
+import static dev.sluice.source.rest.FetchOptions.refuseUnless;
+
+import com.fasterxml.jackson.core.JsonPointer;
+import dev.sluice.fault.DeliveryFault;
+import dev.sluice.fault.Mistake;
+import dev.sluice.option.Option;
+import dev.sluice.option.Options;
+import dev.sluice.record.Values;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.commons.lang3.BooleanUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the request that follows each page of one delivery. A short page is never taken for the last. */
+final class Paging {
+    enum Style {
+        LINK,
+        NEXT,
+        CURSOR,
+        PAGE,
+        OFFSET,
+        NONE
+    }
+
+    private final Options options;
+    private final Style style;
+    private final Requests requests;
+    private final Function<String, @Nullable Object> values;
+    private final Consumer<String> warn;
+    private final String parameter;
+    private final String place;
+    private final boolean isFirstNumberKnown;
+    private long number;
+
+    Paging(Options options, Requests requests, Function<String, @Nullable Object> values, Consumer<String> warn) {
+        this.options = options;
+        this.style = options.get(PAGING);
+        this.requests = requests;
+        this.values = values;
+        this.warn = warn;
+        parameter = options.find(PAGE_PARAMETER).orElse(Option.word(style));
+        place = options.find(NEXT).orElse(style == Style.NEXT ? "/next" : "/next_cursor");
+        Optional<Integer> first = options.find(FIRST_PAGE)
+                .or(() -> Urls.parameter(fill(0L).uri(), parameter)
+                        .filter(value -> !isInTemplate() && value.matches("\\d{1,9}"))
+                        .map(Integer::valueOf));
+        isFirstNumberKnown = first.isPresent() || style == Style.OFFSET;
+        number = first.orElse(0);
+    }
+
+    static void check(Options options) {
+        Style style = options.get(PAGING);
+        boolean isCounted = style == Style.PAGE || style == Style.OFFSET;
+        refuseUnless(style == Style.NEXT || style == Style.CURSOR, "paging=next or cursor", options, NEXT);
+        refuseUnless(isCounted || style == Style.CURSOR, "paging=cursor, page or offset", options, PAGE_PARAMETER);
+        refuseUnless(isCounted, "paging=page or offset", options, FIRST_PAGE);
+    }
+
+    Request first() {
+        return isCounted() && isFirstNumberKnown ? request(number) : fill(null);
+    }
+
+    /** Whether {@link #after} must wait until the page has been read. */
+    boolean needsRecords() {
+        return isCounted() || !place.startsWith("/");
+    }
+
+    /** Whether this is page 1, asked for after the API's own first page, which it is too if the API counts from 1. */
+    boolean mayBeTheFirstAgain(Page page) {
+        return style == Style.PAGE && !isFirstNumberKnown && page.number() == 2;
+    }
+
+    /** Whether the answers give no sign of the end but an empty page. */
+    boolean isCounted() {
+        return style == Style.PAGE || style == Style.OFFSET;
+    }
+
+    Optional<Request> after(Page page) throws IOException {
+        if (options.has(HAS_MORE) && !hasMore(page)) {
+            return Optional.empty();
+        }
+        Request asked = page.answer().request();
+        Function<String, Request> link = target -> asked.at(Urls.follow(asked.uri(), target, "the next link"));
+        number += style == Style.OFFSET ? page.records() : 1;
+        Optional<Request> next = switch (style) {
+            case LINK -> page.answer().nextLink().map(link);
+            case NEXT -> pointer(page).map(Values::text).map(link);
+            case CURSOR -> pointer(page).map(this::request);
+            case PAGE, OFFSET -> page.records() == 0 ? Optional.empty() : Optional.of(request(number));
+            case NONE -> Optional.empty();
+        };
+        if (next.isEmpty() && options.has(HAS_MORE)) {
+            throw new DeliveryFault("the answer says that more pages follow, but leads to none; check paging and next");
+        }
+        return next;
+    }
+
+    private boolean hasMore(Page page) throws IOException {
+        JsonPointer flag = options.get(HAS_MORE);
+        return page.find(flag)
+                .map(value -> BooleanUtils.toBooleanObject(Values.text(value)))
+                .orElseThrow(() -> new DeliveryFault("hasMore=%s finds neither true nor false".formatted(flag)));
+    }
+
+    private Optional<Object> pointer(Page page) throws IOException {
+        boolean isOfRecords = needsRecords();
+        Optional<Object> found =
+                isOfRecords ? page.last(new RecordField(place)) : page.find(JsonPointer.compile(place));
+        if (found.isEmpty() && isOfRecords && page.records() > 0) {
+            throw new DeliveryFault("next=%s finds no value in the last record".formatted(place));
+        }
+        if (found.isEmpty()
+                && !isOfRecords
+                && page.number() == 1
+                && !page.answer().isEmpty()) {
+            if (!options.has(NEXT)) {
+                throw new Mistake(
+                        "the answer has no %s; set next to the place of the next URL or cursor".formatted(place));
+            }
+            warn.accept("the first answer has no %s, so it was taken for the only page".formatted(place));
+        }
+        return found.filter(value -> !value.equals("") && !value.equals("false"));
+    }
+
+    private Request request(Object value) {
+        Request request = fill(value);
+        return isInTemplate() ? request : request.at(Urls.with(request.uri(), parameter, Values.text(value)));
+    }
+
+    private Request fill(@Nullable Object value) {
+        return requests.fill(name -> isOwn(name) ? value : values.apply(name));
+    }
+
+    private boolean isInTemplate() {
+        return requests.names().stream().anyMatch(this::isOwn);
+    }
+
+    private boolean isOwn(String name) {
+        return (isCounted() || style == Style.CURSOR) && name.equals(Option.word(style));
+    }
+}
