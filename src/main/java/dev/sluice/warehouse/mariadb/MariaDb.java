@@ -7,7 +7,9 @@ import dev.sluice.record.Schema;
 import dev.sluice.record.Type;
 import dev.sluice.warehouse.ColumnTypes;
 import dev.sluice.warehouse.Dialect;
+import dev.sluice.warehouse.Dialect.Blame;
 import dev.sluice.warehouse.Login;
+import dev.sluice.warehouse.Peers;
 import dev.sluice.warehouse.RowWriter;
 import dev.sluice.warehouse.Session;
 import dev.sluice.warehouse.Syntax;
@@ -33,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 /** MariaDB and MySQL, both through MariaDB's driver. */
 public final class MariaDb implements Dialect {
     private static final int LOCK_WAIT_SECONDS = 365 * 86_400;
+    private static final int LONGEST_SILENCE_SECONDS = 600;
     private static final Pattern QUERY = Pattern.compile("(?i)\\s*(?:select|with|[(#/-])");
 
     private final Login login;
@@ -97,6 +100,8 @@ public final class MariaDb implements Dialect {
     /** A lock's name holds for the whole server, so the database's is a part of it. */
     @Override
     public void lock(Session session, SortedSet<String> names) {
+        // The server would wait eight hours for a client that the network has lost.
+        session.rows("set wait_timeout = " + LONGEST_SILENCE_SECONDS);
         // A table has one lock, whether or not its name is written with the schema.
         names.stream()
                 .map(name -> name.substring(name.indexOf('.') + 1))
@@ -112,7 +117,7 @@ public final class MariaDb implements Dialect {
     @Override
     public void unlock(Session session) {
         try (Statement statement = session.connection().createStatement()) {
-            statement.execute("do release_all_locks()");
+            statement.execute(MariaDbPeers.UNLOCK);
         } catch (SQLException e) {
             // Only a lost connection fails this, and its locks end with it.
         }
@@ -134,6 +139,11 @@ public final class MariaDb implements Dialect {
         session.execute("delete from etl_run_id where id = " + id);
         session.execute("commit");
         return id;
+    }
+
+    @Override
+    public Optional<Peers> peers() {
+        return Optional.of(new MariaDbPeers());
     }
 
     @Override
