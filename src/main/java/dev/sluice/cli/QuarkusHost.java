@@ -54,7 +54,8 @@ final class QuarkusHost implements CamelHost {
             return 0;
         }
 
-        void mount(@Observes Router router) {
+        /** Static, since the router comes before Camel, without which there can be no instance. */
+        static void mount(@Observes Router router) {
             WebServer.answerWhileStarting(router);
         }
 
