@@ -14,6 +14,7 @@ import dev.sluice.record.Values;
 import dev.sluice.record.Violation;
 import dev.sluice.table.Cast;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Landing implements Stage {
     private static final int LONGEST_NAME_BYTES = 63;
+    private static final Object NO_VALUE = new Object();
 
     private final Lane lane;
     private final Map<String, Type> inferred = new HashMap<>();
@@ -134,29 +137,29 @@ final class Landing implements Stage {
         return type;
     }
 
+    /** Keeps the columns at these places, and casts the undeclared ones among them. */
     private List<Row> convert(Batch batch, Schema schema, List<Integer> places) {
         int[] from = places.stream().mapToInt(place -> place).toArray();
-        @Nullable Cast[] casts = new Cast[from.length];
-        for (int i = 0; i < from.length; i++) {
-            Type given = named.get(from[i]).type();
-            boolean unchecked = given.equals(Type.ANY) || given.equals(Type.TEXT) || given.equals(Type.JSON);
-            casts[i] = unchecked && undeclared.contains(from[i])
-                    ? Cast.to(schema.get(i).type(), lane.zone())
-                    : null;
-        }
-        // A text file has no other way to say that there is no value.
-        boolean textFile = batch.origin().table() == null && batch.origin().hasHeader();
+        int[] checked = IntStream.range(0, from.length)
+                .filter(i -> undeclared.contains(from[i]))
+                .toArray();
+        Cast[] casts = IntStream.of(checked)
+                .mapToObj(i ->
+                        cast(batch.origin(), named.get(from[i]), schema.get(i).type()))
+                .toArray(Cast[]::new);
         List<Row> kept = new ArrayList<>(batch.rows().size());
         List<Violation> violations = new ArrayList<>();
         for (Row row : batch.rows()) {
-            @Nullable Object[] values = new Object[from.length];
-            for (int i = 0; i < from.length; i++) {
-                Object value = row.values()[from[i]];
-                Cast cast = value instanceof Unreadable ? Cast.to(Type.TEXT, lane.zone()) : casts[i];
-                values[i] =
-                        value == null || cast == null ? value : textFile && "".equals(value) ? null : cast.apply(value);
-                if (value != null && values[i] instanceof Cast.Invalid invalid) {
-                    violations.add(Lane.violation(schema.get(i).name(), value, invalid));
+            @Nullable Object[] values = Arrays.copyOf(row.values(), from.length);
+            for (int i = from.length == named.size() ? from.length : 0; i < from.length; i++) {
+                values[i] = row.values()[from[i]];
+            }
+            for (int i = 0; i < checked.length; i++) {
+                Object value = values[checked[i]];
+                Object cast = value == null ? null : casts[i].apply(value);
+                values[checked[i]] = cast == NO_VALUE ? null : cast;
+                if (value != null && cast instanceof Cast.Invalid invalid) {
+                    violations.add(Lane.violation(schema.get(checked[i]).name(), value, invalid));
                 }
             }
             if (violations.isEmpty()) {
@@ -168,5 +171,16 @@ final class Landing implements Stage {
             }
         }
         return kept;
+    }
+
+    private Cast cast(Origin origin, Column given, Type type) {
+        Cast cast = Cast.to(type, lane.zone());
+        if (!List.of(Type.ANY, Type.TEXT, Type.JSON).contains(given.type())) {
+            return value -> value instanceof Unreadable ? cast.apply(value) : value;
+        }
+        // A text file has no other way to say that there is no value.
+        boolean ofTextFile =
+                origin.table() == null && origin.hasHeader() && origin.schema().find(given.name()) >= 0;
+        return ofTextFile ? value -> "".equals(value) ? NO_VALUE : cast.apply(value) : cast;
     }
 }

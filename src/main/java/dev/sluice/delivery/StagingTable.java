@@ -29,7 +29,7 @@ final class StagingTable {
 
     private final Session session;
     private final ZoneId zone;
-    private final List<Watch> watches = new ArrayList<>();
+    private final List<Repeats> watches = new ArrayList<>();
     private final BitSet nullable = new BitSet();
     private final @Nullable Object[] bookkeeping = new Object[BOOKKEEPING.size()];
     private @Nullable String lastingName;
@@ -40,16 +40,6 @@ final class StagingTable {
     private long rows;
     private boolean hasChanges;
     private boolean hasDeletes;
-
-    private static final class Watch {
-        final int[] columns;
-        final Repeats repeats = new Repeats();
-        long suspects;
-
-        Watch(int[] columns) {
-            this.columns = columns;
-        }
-    }
 
     StagingTable(Session session, ZoneId zone) {
         this.session = session;
@@ -70,21 +60,15 @@ final class StagingTable {
             grow(batch.schema());
             insert = insert == null ? session.insertInto(sql(), BOOKKEEPING.with(schema.columns())) : insert;
         }
-        boolean aligned = batch.schema().equals(schema);
-        int[] from = aligned
-                ? new int[0]
-                : schema.names().stream()
-                        .mapToInt(batch.schema().names()::indexOf)
-                        .toArray();
-        List<Cast> casts = aligned
-                ? List.of()
-                : schema.columns().stream()
-                        .map(column -> Cast.to(column.type(), zone))
-                        .toList();
-        for (Row row : batch.rows()) {
-            @Nullable Object[] values = aligned ? row.values() : align(row.values(), from, casts);
-            note(row, values);
-            insert.write(bookkeeping, values);
+        if (!batch.schema().equals(schema)) {
+            align(batch);
+        }
+        List<Row> all = batch.rows();
+        boolean[] suspects = new boolean[all.size()];
+        watches.forEach(watch -> watch.add(all, suspects));
+        for (int i = 0; i < suspects.length; i++) {
+            note(all.get(i), suspects[i]);
+            insert.write(bookkeeping, all.get(i).values());
         }
     }
 
@@ -124,9 +108,9 @@ final class StagingTable {
     Optional<Long> suspects(List<String> key) {
         int[] columns = places(key);
         return watches.stream()
-                .filter(watch -> Arrays.equals(watch.columns, columns))
+                .filter(watch -> Arrays.equals(watch.columns(), columns))
                 .findFirst()
-                .map(watch -> watch.suspects);
+                .map(Repeats::suspects);
     }
 
     private int[] places(List<String> key) {
@@ -147,7 +131,7 @@ final class StagingTable {
             boolean comparable = IntStream.of(columns)
                     .allMatch(place -> place >= 0 && !first.get(place).type().equals(Type.JSON));
             if (comparable && suspects(key).isEmpty()) {
-                watches.add(new Watch(columns));
+                watches.add(new Repeats(columns));
             }
         }
     }
@@ -165,7 +149,7 @@ final class StagingTable {
                         place,
                         new Column(column.name(), columns.get(place).type().widen(column.type())));
                 session.tables().changeType(sql(), columns.get(place));
-                watches.removeIf(watch -> IntStream.of(watch.columns).anyMatch(watched -> watched == place));
+                watches.removeIf(watch -> IntStream.of(watch.columns()).anyMatch(watched -> watched == place));
             }
         }
         if (!columns.equals(schema.columns())) {
@@ -174,27 +158,29 @@ final class StagingTable {
         }
     }
 
-    private static @Nullable Object[] align(@Nullable Object[] values, int[] from, List<Cast> casts) {
-        @Nullable Object[] aligned = new Object[from.length];
-        for (int i = 0; i < from.length; i++) {
-            Object value = from[i] < 0 ? null : values[from[i]];
-            aligned[i] = value == null ? null : casts.get(i).apply(value);
+    /** Gives the rows the table's columns, which are all of theirs, maybe wider, and maybe more. */
+    private void align(Batch batch) {
+        int[] from = schema.names().stream()
+                .mapToInt(batch.schema().names()::indexOf)
+                .toArray();
+        List<Cast> casts = schema.columns().stream()
+                .map(column -> Cast.to(column.type(), zone))
+                .toList();
+        for (Row row : batch.rows()) {
+            @Nullable Object[] aligned = new Object[from.length];
+            for (int i = 0; i < from.length; i++) {
+                Object value = from[i] < 0 ? null : row.values()[from[i]];
+                aligned[i] = value == null ? null : casts.get(i).apply(value);
+            }
+            row.setValues(aligned);
         }
-        return aligned;
     }
 
-    private void note(Row row, @Nullable Object[] values) {
+    private void note(Row row, boolean suspect) {
+        @Nullable Object[] values = row.values();
         for (int i = 0; i < values.length; i++) {
             if (values[i] == null) {
                 nullable.set(i);
-            }
-        }
-        boolean suspect = false;
-        for (int i = 0; i < watches.size(); i++) {
-            Watch watch = watches.get(i);
-            if (watch.repeats.add(values, watch.columns)) {
-                watch.suspects++;
-                suspect = true;
             }
         }
         Change change = row.change();

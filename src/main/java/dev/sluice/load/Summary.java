@@ -16,7 +16,6 @@ import dev.sluice.warehouse.Table;
 import dev.sluice.warehouse.TableColumn;
 import dev.sluice.warehouse.Tables;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -47,7 +46,7 @@ final class Summary {
         Optional<Table> existing = tables.findTarget(file.name());
         State state = State.ofTable(session, file.detail());
         State.Entry stored = state.get(ENTRY + file.name());
-        String definition = query.select("t", false) + " over "
+        String definition = query.select("t", false) + " in " + file.zone() + " over "
                 + detail.columns().stream().map(TableColumn::declared).toList();
         if (existing.isPresent() && !afresh && definition.equals(stored.value())) {
             this.table = existing.get();
@@ -80,9 +79,7 @@ final class Summary {
 
     /** Makes a few groups quick to find on both sides. A period is a range of its column, so it comes last. */
     void index() {
-        List<String> columns = IntStream.range(0, query.grouped().size())
-                .boxed()
-                .sorted(Comparator.comparing(i -> file().groups().get(i).period() != null))
+        List<String> columns = query.periodsLast().stream()
                 .map(i -> query.grouped().get(i).name())
                 .distinct()
                 .toList();

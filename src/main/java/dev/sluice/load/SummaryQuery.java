@@ -15,6 +15,7 @@ import dev.sluice.table.SummaryFile.Measure;
 import dev.sluice.warehouse.Syntax;
 import dev.sluice.warehouse.Table;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -59,6 +60,14 @@ final class SummaryQuery {
         return grouped;
     }
 
+    /** The places of the groups, with the periods after the others. */
+    List<Integer> periodsLast() {
+        return IntStream.range(0, grouped.size())
+                .boxed()
+                .sorted(Comparator.comparing(i -> file.groups().get(i).period() != null))
+                .toList();
+    }
+
     /** Each group's value. */
     List<String> groups() {
         return IntStream.range(0, grouped.size()).mapToObj(this::group).toList();
@@ -83,7 +92,8 @@ final class SummaryQuery {
         String selected = IntStream.range(0, names.size())
                 .mapToObj(i -> terms.get(i) + " as " + sql.quote(names.get(i)))
                 .collect(joining(", "));
-        String by = grouping(groups());
+        // A sort is quickest when its first key tells most rows apart, which a period seldom does.
+        String by = periodsLast().stream().map(i -> Integer.toString(i + 1)).collect(joining(", "));
         return "select %s from %s%s".formatted(selected, from, by.isEmpty() ? "" : " group by " + by);
     }
 

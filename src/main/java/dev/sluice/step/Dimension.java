@@ -12,7 +12,6 @@ import dev.sluice.record.Schema;
 import dev.sluice.record.Type;
 import dev.sluice.record.Values;
 import dev.sluice.step.Enrich.Pair;
-import dev.sluice.step.Versions.Version;
 import dev.sluice.table.Cast;
 import dev.sluice.warehouse.BulkInsert;
 import dev.sluice.warehouse.Epoch;
@@ -39,7 +38,6 @@ final class Dimension {
     private static final int LOOKUP_COST = 20;
 
     private static final int SHARE_OF_HEAP = 6;
-    private static final int LEAST_BYTES_A_ROW = 120;
 
     private final Session session;
     private final Syntax sql;
@@ -93,7 +91,7 @@ final class Dimension {
 
     /** All rows, if that is quicker for a delivery that has had so many so far. */
     Optional<Versions> wholeIfWorthIt(long looked) {
-        long most = budget / LEAST_BYTES_A_ROW;
+        long most = budget / Versions.Builder.BYTES_A_ROW;
         if (size < 0) {
             size = session.number(
                     "select count(*) from (select 1 as one from %s limit %d) d".formatted(table.sql(), most + 1));
@@ -101,17 +99,17 @@ final class Dimension {
         if (size > most || size > looked * LOOKUP_COST) {
             return Optional.empty();
         }
-        Versions all = read("select * from %s d".formatted(rows), budget);
+        Versions.Builder all = read("select * from %s d".formatted(rows), budget);
         if (all.bytes() > budget) {
             size = Long.MAX_VALUE;
             return Optional.empty();
         }
-        return Optional.of(all);
+        return Optional.of(all.build());
     }
 
     Versions lookUp(Set<Object> some) {
         if (some.isEmpty()) {
-            return new Versions();
+            return new Versions.Builder().build();
         }
         if (++lookups == 3
                 && !table.hasIndexOn(on.stream().map(TableColumn::name).toList())) {
@@ -126,8 +124,10 @@ final class Dimension {
         some.forEach(key -> insert.write(key instanceof List<?> parts ? parts.toArray() : new Object[] {key}));
         session.dialect().analyze(session, wanted, keys.names());
         return read(
-                "select d.* from %s k join %s d on %s".formatted(wanted, rows, sql.equal("d", "k", keys.names())),
-                Long.MAX_VALUE);
+                        "select d.* from %s k join %s d on %s"
+                                .formatted(wanted, rows, sql.equal("d", "k", keys.names())),
+                        Long.MAX_VALUE)
+                .build();
     }
 
     /** The values at these places as a key of the table; null if no key of its types can equal them. */
@@ -143,23 +143,15 @@ final class Dimension {
         return parts.contains(null) ? null : parts;
     }
 
-    /** The taken values for a record, or null for a miss. */
-    @Nullable
-    Object @Nullable [] find(Versions versions, @Nullable Object[] values, int[] places, @Nullable Object asOf) {
-        Object key = key(values, places);
-        long time = micros(asOf, Long.MAX_VALUE);
-        if (key == null || (timed && time == Long.MAX_VALUE)) {
-            return null;
-        }
-        Version match = Version.validAt(versions.of(key), timed ? time : 0);
-        if (match != null && Version.validAt(match.other, timed ? time : 0) != null) {
-            throw new DeliveryFault("%s has more than one row for %s%s"
-                    .formatted(
-                            table.name(),
-                            describe(values, places),
-                            asOf == null ? "; if they are versions, add asOf=FIELD" : " at " + Values.text(asOf)));
-        }
-        return match == null ? null : match.taken;
+    /** The time to look a record up at. One that is no time matches nothing, since no version lasts that long. */
+    long time(@Nullable Object asOf) {
+        return timed ? micros(asOf, Long.MAX_VALUE) : 0;
+    }
+
+    DeliveryFault ambiguous(@Nullable Object[] values, int[] places, @Nullable Object asOf) {
+        String when = asOf == null ? "; if they are versions, add asOf=FIELD" : " at " + Values.text(asOf);
+        return new DeliveryFault(
+                "%s has more than one row for %s%s".formatted(table.name(), describe(values, places), when));
     }
 
     String lacks(@Nullable Object[] values, int[] places) {
@@ -185,8 +177,8 @@ final class Dimension {
     }
 
     /** Keeps no more rows once they take more than so many bytes. */
-    private Versions read(String query, long mostBytes) {
-        Versions versions = new Versions();
+    private Versions.Builder read(String query, long mostBytes) {
+        Versions.Builder versions = new Versions.Builder();
         int end = on.size() + taken.size();
         session.query(query, List.of(), values -> {
             Object key = versions.bytes() > mostBytes ? null : key(values, keyPlaces);

@@ -112,33 +112,45 @@ final class EnrichStage implements Stage {
                 });
         int[] places = places(batch);
         int time = asOf == null ? -1 : place(batch, asOf);
-        List<Row> kept = new ArrayList<>(batch.rows().size());
-        for (Row row : batch.rows()) {
+        List<Row> all = batch.rows();
+        @Nullable Object[] keys = new Object[all.size()];
+        long[] times = new long[all.size()];
+        for (int i = 0; i < keys.length; i++) {
+            @Nullable Object[] values = all.get(i).values();
+            keys[i] = isEmpty(values, places) || all.get(i).isDelete() ? null : dimension.key(values, places);
+            times[i] = dimension.time(time < 0 ? null : values[time]);
+        }
+        int[] found = versions.find(keys, times);
+        List<Row> kept = new ArrayList<>(all.size());
+        for (int i = 0; i < found.length; i++) {
+            Row row = all.get(i);
             @Nullable Object[] values = row.values();
-            @Nullable Object[] found = null;
-            boolean empty = isEmpty(values, places) || (asOf != null && (time < 0 || values[time] == null));
-            if (empty && !row.isDelete()) {
-                emptyKeys.add(null);
-            } else if (!row.isDelete()) {
-                found = dimension.find(versions, values, places, time < 0 ? null : values[time]);
-                if (found == null && rejectsMisses) {
-                    lane.reject(
-                            batch,
-                            row,
-                            step,
-                            List.of(new Violation(on.get(0), "notFound", dimension.lacks(values, places))));
-                    continue;
-                }
-                if (found == null) {
-                    misses.add(values[places[0]]);
-                }
+            if (found[i] == Versions.SEVERAL) {
+                throw dimension.ambiguous(values, places, time < 0 ? null : values[time]);
             }
-            @Nullable Object[] longer = Arrays.copyOf(values, values.length + missing.length);
-            System.arraycopy(found == null ? missing : found, 0, longer, values.length, missing.length);
-            row.setValues(longer);
-            kept.add(row);
+            if (found[i] != Versions.NONE || row.isDelete() || goesOnAfterMiss(batch, row, places, time)) {
+                @Nullable Object[] longer = Arrays.copyOf(values, values.length + missing.length);
+                @Nullable Object[] taken = found[i] == Versions.NONE ? missing : versions.taken(found[i]);
+                System.arraycopy(taken, 0, longer, values.length, missing.length);
+                row.setValues(longer);
+                kept.add(row);
+            }
         }
         return batch.with(schema.with(added), kept);
+    }
+
+    private boolean goesOnAfterMiss(Batch batch, Row row, int[] places, int time) {
+        @Nullable Object[] values = row.values();
+        if (isEmpty(values, places) || (asOf != null && isEmpty(values, new int[] {time}))) {
+            emptyKeys.add(null);
+        } else if (rejectsMisses) {
+            lane.reject(
+                    batch, row, step, List.of(new Violation(on.get(0), "notFound", dimension.lacks(values, places))));
+            return false;
+        } else {
+            misses.add(values[places[0]]);
+        }
+        return true;
     }
 
     private int[] places(Batch batch) {

@@ -1,76 +1,179 @@
 package dev.sluice.step;
 
+import dev.sluice.record.Keys;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Rows of a dimension in memory, by key. A row that has no period is valid at all times. */
+/**
+ * Rows of a dimension in memory, by key and time. A lookup's cost is in waiting for memory, so they lie in flat
+ * arrays, sorted by hash and start, and are looked up a batch at a time.
+ */
 final class Versions {
-    /** Few distinct values, as in a category or a level, are stored once. */
-    private static final int MOST_SHARED = 4096;
+    static final int NONE = -1;
+    static final int SEVERAL = -2;
 
-    private static final int BYTES_A_ROW = 120;
-    private static final int BYTES_A_VALUE = 48;
+    private static final int HASH = 0;
+    private static final int FROM = 1;
+    private static final int TO = 2;
+    /** The latest end among the earlier rows of the same hash. */
+    private static final int EARLIER_TO = 3;
 
-    private final Map<Object, Version> byKey = new HashMap<>();
-    private final Map<List<@Nullable Object>, @Nullable Object[]> shared = new HashMap<>();
-    private long bytes;
+    private static final int WIDTH = 4;
 
-    /** Valid from {@code from} up to, not including, {@code to}, in microseconds; {@code other} has the same key. */
-    static final class Version {
-        final @Nullable Object[] taken;
+    private final long[] rows;
+    private final Object[] keys;
+    private final @Nullable Object[][] taken;
+    /** For the first bits of a hash, the first row that has them. */
+    private final int[] directory;
+
+    private final int shift;
+
+    /** Valid from {@code from} up to, not including, {@code to}, in microseconds. */
+    private static final class Version implements Comparable<Version> {
+        final Object key;
+        final long hash;
         final long from;
         final long to;
-        final @Nullable Version other;
+        final @Nullable Object[] taken;
 
-        Version(@Nullable Object[] taken, long from, long to, @Nullable Version other) {
-            this.taken = taken;
+        Version(Object key, long from, long to, @Nullable Object[] taken) {
+            this.key = key;
+            this.hash = Keys.hash(key);
             this.from = from;
             this.to = to;
-            this.other = other;
+            this.taken = taken;
         }
 
-        /** The first that is valid then, from the given one on. */
-        static @Nullable Version validAt(@Nullable Version first, long time) {
-            Version version = first;
-            while (version != null && (time < version.from || time >= version.to)) {
-                version = version.other;
-            }
-            return version;
+        @Override
+        public int compareTo(Version other) {
+            return hash == other.hash ? Long.compare(from, other.from) : Long.compareUnsigned(hash, other.hash);
         }
     }
 
-    void add(Object key, @Nullable Object[] taken, long from, long to) {
-        @Nullable Object[] stored = shared.get(Arrays.asList(taken));
-        if (stored == null) {
-            stored = taken;
-            for (Object value : taken) {
-                bytes += size(value);
+    static final class Builder {
+        static final int BYTES_A_ROW = 120;
+
+        private static final int BYTES_A_VALUE = 48;
+        /** Few distinct values, as in a category or a level, are stored once. */
+        private static final int MOST_SHARED = 4096;
+
+        private final List<Version> versions = new ArrayList<>();
+        private final Map<List<@Nullable Object>, @Nullable Object[]> shared = new HashMap<>();
+        private long bytes;
+
+        void add(Object key, @Nullable Object[] taken, long from, long to) {
+            @Nullable Object[] stored = shared.get(Arrays.asList(taken));
+            if (stored == null) {
+                stored = taken;
+                for (Object value : taken) {
+                    bytes += size(value);
+                }
+                if (shared.size() < MOST_SHARED) {
+                    shared.put(Arrays.asList(taken), taken);
+                }
             }
-            if (shared.size() < MOST_SHARED) {
-                shared.put(Arrays.asList(taken), taken);
-            }
+            bytes += BYTES_A_ROW + (key instanceof Long ? 0 : size(key));
+            versions.add(new Version(key, from, to, stored));
         }
-        bytes += BYTES_A_ROW + (key instanceof Long ? 0 : size(key.toString()));
-        byKey.put(key, new Version(stored, from, to, byKey.get(key)));
+
+        /** Roughly how much of the heap they take. */
+        long bytes() {
+            return bytes;
+        }
+
+        Versions build() {
+            versions.sort(null);
+            return new Versions(versions);
+        }
+
+        private static long size(@Nullable Object value) {
+            return BYTES_A_VALUE
+                    + (value instanceof byte[] binary
+                            ? binary.length
+                            : 2L * String.valueOf(value).length());
+        }
+    }
+
+    private Versions(List<Version> sorted) {
+        int bits = Integer.SIZE - Integer.numberOfLeadingZeros(Math.max(1, sorted.size() / 2));
+        shift = Long.SIZE - bits;
+        directory = new int[(1 << bits) + 1];
+        rows = new long[(sorted.size() + 1) * WIDTH];
+        keys = new Object[sorted.size()];
+        taken = new Object[sorted.size()][];
+        for (int row = 0; row < keys.length; row++) {
+            Version version = sorted.get(row);
+            int at = row * WIDTH;
+            boolean follows = row > 0 && rows[at - WIDTH + HASH] == version.hash;
+            rows[at + HASH] = version.hash;
+            rows[at + FROM] = version.from;
+            rows[at + TO] = version.to;
+            rows[at + EARLIER_TO] =
+                    follows ? Math.max(rows[at - WIDTH + TO], rows[at - WIDTH + EARLIER_TO]) : Long.MIN_VALUE;
+            keys[row] = version.key;
+            taken[row] = version.taken;
+            directory[(int) (version.hash >>> shift) + 1]++;
+        }
+        for (int i = 1; i < directory.length; i++) {
+            directory[i] += directory[i - 1];
+        }
+    }
+
+    /** For each key, the row that is valid at its time, {@link #NONE} or {@link #SEVERAL}. A key may be null. */
+    int[] find(@Nullable Object[] wanted, long[] times) {
+        long[] hashes = new long[wanted.length];
+        for (int i = 0; i < hashes.length; i++) {
+            hashes[i] = Keys.hash(wanted[i]);
+        }
+        // In a loop of their own, the processor waits for many of these far-flung rows at once.
+        long[] least = new long[hashes.length];
+        for (int i = 0; i < hashes.length; i++) {
+            least[i] = rows[directory[(int) (hashes[i] >>> shift)] * WIDTH + HASH];
+        }
+        int[] found = new int[hashes.length];
+        for (int i = 0; i < hashes.length; i++) {
+            Object key = wanted[i];
+            found[i] = key == null || Long.compareUnsigned(least[i], hashes[i]) > 0
+                    ? NONE
+                    : find(key, hashes[i], times[i]);
+        }
+        return found;
     }
 
     @Nullable
-    Version of(Object key) {
-        return byKey.get(key);
+    Object[] taken(int row) {
+        return taken[row];
     }
 
-    /** Roughly how much of the heap they take. */
-    long bytes() {
-        return bytes;
+    private int find(Object key, long hash, long time) {
+        int found = NONE;
+        for (int row = firstAfter(hash, time) - 1; row >= 0 && rows[row * WIDTH + HASH] == hash; row--) {
+            if (time < rows[row * WIDTH + TO] && (key instanceof Long || key.equals(keys[row]))) {
+                found = found == NONE ? row : SEVERAL;
+            }
+            if (rows[row * WIDTH + EARLIER_TO] <= time) {
+                break;
+            }
+        }
+        return found;
     }
 
-    private static long size(@Nullable Object value) {
-        long length = value instanceof byte[] binary
-                ? binary.length
-                : value == null ? 0 : 2L * value.toString().length();
-        return BYTES_A_VALUE + length;
+    private int firstAfter(long hash, long time) {
+        int low = directory[(int) (hash >>> shift)];
+        int high = directory[(int) (hash >>> shift) + 1];
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            int order = Long.compareUnsigned(rows[middle * WIDTH + HASH], hash);
+            if (order < 0 || (order == 0 && rows[middle * WIDTH + FROM] <= time)) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
     }
 }

@@ -2,6 +2,7 @@ package dev.sluice.delivery;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.record.Row;
 import java.math.BigDecimal;
 import java.util.HashSet;
 import java.util.List;
@@ -16,13 +17,13 @@ class RepeatsTest {
     @ValueSource(longs = {1, 2, 3})
     void itNeverMissesARepeatAndSeldomSuspectsANewKey(long seed) {
         Random random = new Random(seed);
-        Repeats repeats = new Repeats();
+        Repeats repeats = new Repeats(new int[] {0, 1});
         Set<List<Object>> seen = new HashSet<>();
         int missed = 0;
         int suspected = 0;
         for (int i = 0; i < 100_000; i++) {
             List<Object> key = List.of((long) random.nextInt(1000), "k" + random.nextInt(1000));
-            boolean suspect = repeats.add(key.toArray(), new int[] {0, 1});
+            boolean suspect = add(repeats, key.toArray());
             boolean fresh = seen.add(key);
             missed += !fresh && !suspect ? 1 : 0;
             suspected += fresh && suspect ? 1 : 0;
@@ -33,10 +34,14 @@ class RepeatsTest {
 
     @Test
     void numbersThatDifferOnlyInTrailingZerosAreOneKey() {
-        Repeats repeats = new Repeats();
-        assertThat(repeats.add(new Object[] {new BigDecimal("1.5")}, new int[] {0}))
-                .isFalse();
-        assertThat(repeats.add(new Object[] {new BigDecimal("1.50")}, new int[] {0}))
-                .isTrue();
+        Repeats repeats = new Repeats(new int[] {0});
+        assertThat(add(repeats, new BigDecimal("1.5"))).isFalse();
+        assertThat(add(repeats, new BigDecimal("1.50"))).isTrue();
+    }
+
+    private static boolean add(Repeats repeats, Object... key) {
+        boolean[] marks = new boolean[1];
+        repeats.add(List.of(new Row(key, 1)), marks);
+        return marks[0];
     }
 }

@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.delivery.Counts;
 import dev.sluice.testing.OnEveryWarehouse;
 import dev.sluice.testing.WarehouseTest;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -32,6 +35,24 @@ class LoadModesTest extends WarehouseTest {
                 "a\\b 金😀,-2147483648,9223372036854775807,-1234567890123456789012345678.0123456789,0.1,1000-01-01,"
                         + "1900-01-01T00:00:00Z,2024-03-31 02:30:00.000001,23:59:59.999999,[1],\\x00ff",
                 "x,,,0.0000000000,,9999-12-31,2024-06-01T00:00:00Z,,,,");
+    }
+
+    @Test
+    void decimalsOfEverySizeArriveExactly() {
+        Random random = new Random(1);
+        List<BigDecimal> numbers = IntStream.range(0, 2000)
+                .mapToObj(i -> BigDecimal.valueOf(random.nextLong() >> random.nextInt(64), random.nextInt(20)))
+                .toList();
+        project.table("items", "fields: {id: int, n: 'decimal(38,19)'}")
+                .route("items", "read", "validate:items", "load:items");
+        project.runOn(
+                "items",
+                IntStream.range(0, numbers.size())
+                        .mapToObj(i -> i + "," + numbers.get(i).toPlainString())
+                        .collect(Collectors.joining("\n", "id,n\n", "")));
+        expect(
+                "select n from items order by id",
+                numbers.stream().map(n -> n.setScale(19).toPlainString()).toArray(String[]::new));
     }
 
     @Test

@@ -17,10 +17,12 @@ import java.sql.Statement;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.SortedSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -40,6 +42,7 @@ public final class DuckDb implements Dialect {
     private final String settings;
     private final Syntax syntax = new DuckDbSyntax();
     private final ReentrantLock writing = new ReentrantLock(true);
+    private final Map<String, DuckDbCatalog.Known> described = new ConcurrentHashMap<>();
     private @Nullable DuckDBConnection database;
 
     /** The URL is {@code jdbc:duckdb:FILE}, then any of DuckDB's settings as {@code ;name=value}. */
@@ -128,7 +131,7 @@ public final class DuckDb implements Dialect {
 
     @Override
     public Optional<Table> describe(Session session, String table) {
-        return new DuckDbCatalog(session).describe(table);
+        return new DuckDbCatalog(session, described).describe(table);
     }
 
     @Override

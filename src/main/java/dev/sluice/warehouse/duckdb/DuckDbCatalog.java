@@ -8,6 +8,7 @@ import dev.sluice.warehouse.Table;
 import dev.sluice.warehouse.TableColumn;
 import dev.sluice.warehouse.TableColumn.Form;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Reads a table's columns and constraints. */
@@ -16,15 +17,38 @@ final class DuckDbCatalog {
             database_name = current_database() and lower(schema_name) = lower(?) and lower(table_name) = lower(?)""";
 
     private final Session session;
+    private final Map<String, Known> known;
 
-    DuckDbCatalog(Session session) {
+    /** A description, which holds for as long as the table's SQL stays the same. */
+    record Known(String definition, Table table) {}
+
+    DuckDbCatalog(Session session, Map<String, Known> known) {
         this.session = session;
+        this.known = known;
     }
 
+    /** Listing columns takes many times as long as listing tables, and grows with the catalog. */
     Optional<Table> describe(String name) {
         int dot = name.indexOf('.');
         String schema = dot < 0 ? "main" : name.substring(0, dot);
         String table = name.substring(dot + 1);
+        List<Answer> found =
+                session.rows("select sql, index_count from duckdb_tables() where " + THIS_TABLE, schema, table);
+        if (found.isEmpty()) {
+            String views = "select count(*) from duckdb_views() where " + THIS_TABLE.replace("table_name", "view_name");
+            return session.number(views, schema, table) == 0 ? Optional.empty() : read(name, schema, table);
+        }
+        String definition = found.get(0).text(0) + found.get(0).number(1);
+        Known before = known.get(name);
+        if (before != null && before.definition().equals(definition)) {
+            return Optional.of(before.table());
+        }
+        Optional<Table> read = read(name, schema, table);
+        read.ifPresent(described -> known.put(name, new Known(definition, described)));
+        return read;
+    }
+
+    private Optional<Table> read(String name, String schema, String table) {
         List<Answer> columns = session.rows("""
                 select column_name, data_type, numeric_precision, numeric_scale, is_nullable, column_default is not null
                 from duckdb_columns() where %s order by column_index

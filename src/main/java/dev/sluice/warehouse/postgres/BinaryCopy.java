@@ -24,7 +24,10 @@ import org.postgresql.util.ByteConverter;
 /** Rows in COPY's binary format, which spares the server the parsing of numbers and times. */
 final class BinaryCopy implements RowWriter {
     private static final int BUFFER_BYTES = 1 << 16;
-    private static final int LONGEST_FIXED_VALUE = 16;
+    private static final int LONGEST_FIXED_VALUE = 32;
+    private static final int NUMERIC_BASE = 10_000;
+    private static final int NUMERIC_NEGATIVE = 0x4000;
+    private static final int DIGITS_OF_LONG = 18;
     private static final int JSONB_VERSION = 1;
     /** PostgreSQL counts from 2000. */
     private static final long EPOCH_DAYS = 10_957;
@@ -75,7 +78,7 @@ final class BinaryCopy implements RowWriter {
             case TEXT, ANY -> putBytes(((String) value).getBytes(UTF_8));
             case INT -> buffer.putInt(Integer.BYTES).putInt(((Long) value).intValue());
             case BIGINT -> putLong((Long) value);
-            case DECIMAL -> putBytes(ByteConverter.numeric((BigDecimal) value));
+            case DECIMAL -> putNumeric((BigDecimal) value);
             case DOUBLE -> putLong(Double.doubleToLongBits((Double) value));
             case BOOLEAN -> buffer.putInt(1).put((byte) ((Boolean) value ? 1 : 0));
             case DATE -> buffer.putInt(Integer.BYTES).putInt((int) (((LocalDate) value).toEpochDay() - EPOCH_DAYS));
@@ -85,6 +88,33 @@ final class BinaryCopy implements RowWriter {
             case JSON -> putBytes(((char) JSONB_VERSION + ((Json) value).text()).getBytes(UTF_8));
             case BINARY -> putBytes((byte[]) value);
         }
+    }
+
+    /** A numeric is digits in base 10,000. The driver's way to them is by BigInteger, which most amounts can do without. */
+    private void putNumeric(BigDecimal value) throws SQLException {
+        int fraction = (value.scale() + 3) / 4;
+        if (value.scale() < 0 || value.precision() - value.scale() + 4 * fraction > DIGITS_OF_LONG) {
+            putBytes(ByteConverter.numeric(value));
+            return;
+        }
+        long rest = Math.abs(value.scaleByPowerOfTen(value.scale()).longValue());
+        for (int places = value.scale(); places < 4 * fraction; places++) {
+            rest *= 10;
+        }
+        int digits = 0;
+        for (long left = rest; left > 0; left /= NUMERIC_BASE) {
+            digits++;
+        }
+        buffer.putInt((4 + digits) * Short.BYTES)
+                .putShort((short) digits)
+                .putShort((short) (digits - fraction - 1))
+                .putShort((short) (value.signum() < 0 ? NUMERIC_NEGATIVE : 0))
+                .putShort((short) value.scale());
+        int start = buffer.position();
+        for (int digit = digits - 1; digit >= 0; digit--, rest /= NUMERIC_BASE) {
+            buffer.putShort(start + digit * Short.BYTES, (short) (rest % NUMERIC_BASE));
+        }
+        buffer.position(start + digits * Short.BYTES);
     }
 
     private void putLong(long value) {

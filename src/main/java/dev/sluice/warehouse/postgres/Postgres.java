@@ -28,10 +28,11 @@ public final class Postgres implements Dialect {
     private static final int LOCK_CLASS = 0x536c7563;
 
     private final Login login;
-    private final Syntax syntax = new PostgresSyntax();
+    private final Syntax syntax;
 
     public Postgres(Login login) {
         this.login = login;
+        this.syntax = new PostgresSyntax(login.zone());
     }
 
     @Override

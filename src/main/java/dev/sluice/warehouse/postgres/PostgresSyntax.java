@@ -4,9 +4,22 @@ import dev.sluice.record.Column;
 import dev.sluice.record.Type;
 import dev.sluice.record.Values;
 import dev.sluice.warehouse.Syntax;
+import java.time.ZoneId;
 import java.util.List;
 
 final class PostgresSyntax implements Syntax {
+    private final ZoneId sessionZone;
+
+    PostgresSyntax(ZoneId sessionZone) {
+        this.sessionZone = sessionZone;
+    }
+
+    /** A zone that is named is looked up for each row. */
+    @Override
+    public String localTime(String instant, ZoneId zone) {
+        return zone.equals(sessionZone) ? cast(instant, Type.DATETIME) : Syntax.super.localTime(instant, zone);
+    }
+
     @Override
     public String type(Type type) {
         return switch (type.kind()) {
