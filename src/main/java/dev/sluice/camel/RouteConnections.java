@@ -2,6 +2,8 @@ package dev.sluice.camel;
 
 import dev.sluice.option.Suggestion;
 import dev.sluice.project.Connections;
+import dev.sluice.project.Project;
+import dev.sluice.project.Settings;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -16,14 +18,19 @@ final class RouteConnections {
             Pattern.DOTALL);
 
     private final Connections connections;
+    private final Settings settings;
 
-    RouteConnections(Connections connections) {
-        this.connections = connections;
+    RouteConnections(Project project) {
+        this.connections = project.connections();
+        this.settings = project.settings();
     }
 
     /** Why the route cannot run, if that is so. */
     Optional<String> absence(EtlRoute route) {
-        return absent(route).findFirst().map(connections::explainAbsence);
+        return absent(route)
+                .findFirst()
+                .map(connections::explainAbsence)
+                .or(() -> TopicComponent.absence(route.from(), settings));
     }
 
     /** A name that is nearly that of a connection is a slip of the pen, which must not turn a route off. */

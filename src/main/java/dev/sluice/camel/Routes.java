@@ -52,7 +52,7 @@ public final class Routes implements AutoCloseable {
         switchboard = new Switchboard(context, project);
         catalog = new RouteCatalog(etl);
         chores = new Chores(etl, catalog);
-        connections = new RouteConnections(project.connections());
+        connections = new RouteConnections(project);
     }
 
     public List<String> ids() {
@@ -180,6 +180,14 @@ public final class Routes implements AutoCloseable {
 
     Chores chores() {
         return chores;
+    }
+
+    /** Whether a route that begins at the endpoint has a delivery. */
+    boolean loadsFrom(Endpoint endpoint) {
+        return on().stream()
+                .filter(route -> route.delivers() || route.computesEndpoints())
+                .anyMatch(route ->
+                        endpoint.equals(context.hasEndpoint(route.from().uri())));
     }
 
     EtlRoute route(String id) {

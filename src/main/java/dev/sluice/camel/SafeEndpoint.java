@@ -13,7 +13,7 @@ import org.apache.camel.Processor;
 interface SafeEndpoint extends Endpoint {
     /** Makes the component that stands in for a stock one, by scheme. */
     Map<String, Function<Routes, Component>> COMPONENTS =
-            Map.of("file", DropComponent::new, PushComponent.SCHEME, PushComponent::new);
+            Map.of("file", DropComponent::new, PushComponent.SCHEME, PushComponent::new, "kafka", TopicComponent::new);
 
     /**
      * Sends what is there now down the route, and returns. It stops early at an outage or a mistake, and may be called

@@ -35,7 +35,7 @@ public record Envelope(
     }
 
     /** For one of a message's several records, counted from 1. */
-    Envelope part(long index) {
+    public Envelope part(long index) {
         return new Envelope(position(), index, fields, change);
     }
 }

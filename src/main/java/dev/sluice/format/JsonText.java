@@ -13,6 +13,7 @@ import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Array;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -41,6 +42,30 @@ public final class JsonText {
             Map<String, @Nullable Object> members = new LinkedHashMap<>();
             JsonValues.members(json).forEach(member -> members.put(member.name(), member.value()));
             return json.nextToken() == null ? Optional.of(members) : Optional.empty();
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** The elements of a JSON array; none if it is anything else. */
+    public static List<@Nullable Object> elements(Json array) {
+        List<@Nullable Object> elements = new ArrayList<>();
+        try (JsonParser json = JsonValues.FACTORY.createParser(array.text())) {
+            boolean isArray = json.nextToken() == JsonToken.START_ARRAY;
+            while (isArray && json.nextToken() != JsonToken.END_ARRAY) {
+                elements.add(JsonValues.value(json));
+            }
+            return elements;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The text as a JSON value, if it is exactly one. */
+    public static Optional<Json> parse(String text) {
+        try (JsonParser json = JsonValues.FACTORY.createParser(text)) {
+            boolean isOne = json.nextToken() != null && json.skipChildren().nextToken() == null;
+            return isOne ? Optional.of(new Json(text)) : Optional.empty();
         } catch (IOException e) {
             return Optional.empty();
         }

@@ -165,6 +165,7 @@ public final class Load implements Sink {
 
     @Override
     public Loading open(Lane lane) {
+        checkName(lane.expand(table));
         Posting.arrange(lane);
         SummaryFile summary = lane.delivery().tables().summaries().get(lane.expand(table));
         if (summary != null) {

@@ -1,0 +1,57 @@
+package dev.sluice.camel;
+
+import dev.sluice.source.Cut;
+import dev.sluice.source.OpenStream;
+import dev.sluice.source.kafka.KafkaStream;
+import java.util.Set;
+import org.apache.camel.Consumer;
+import org.apache.camel.Processor;
+import org.apache.camel.component.kafka.KafkaEndpoint;
+
+/** Kafka topics. Its producer is Camel's, and so is the consumer of a route that loads nothing. */
+final class TopicEndpoint extends KafkaEndpoint implements StreamEndpoint {
+    private final Routes routes;
+    private final Cut cut;
+    private final Set<String> stated;
+
+    /** @param stated the options that the user set */
+    TopicEndpoint(String uri, TopicComponent component, Routes routes, Cut cut, Set<String> stated) {
+        super(uri, component);
+        this.routes = routes;
+        this.cut = cut;
+        this.stated = stated;
+    }
+
+    @Override
+    public Routes routes() {
+        return routes;
+    }
+
+    @Override
+    public Cut cut() {
+        return cut;
+    }
+
+    /** Two routes in one group would each get a part of the messages. */
+    @Override
+    public boolean isMultipleConsumersSupported() {
+        return getConfiguration().getGroupId() == null || !routes.loadsFrom(this);
+    }
+
+    @Override
+    public Consumer createConsumer(Processor processor) throws Exception {
+        if (!routes.loadsFrom(this)) {
+            return super.createConsumer(processor);
+        }
+        new TopicOptions(this, stated).check();
+        return new StreamConsumer(this, processor);
+    }
+
+    @Override
+    public OpenStream open(Run run, boolean isDraining) {
+        TopicOptions options = new TopicOptions(this, stated);
+        options.check();
+        return KafkaStream.open(
+                options.subscription(run.request().route()), cut, routes.project(), run.request(), isDraining);
+    }
+}

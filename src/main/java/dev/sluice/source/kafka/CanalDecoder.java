@@ -1,0 +1,125 @@
+package dev.sluice.source.kafka;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.format.Envelope;
+import dev.sluice.format.JsonText;
+import dev.sluice.format.Messages;
+import dev.sluice.record.Change;
+import dev.sluice.record.Change.Operation;
+import dev.sluice.record.Unreadable;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Canal's flat messages: the rows that one statement changed, with every value as text. */
+final class CanalDecoder implements Decoder {
+    private static final Pattern NUMBER = Pattern.compile("-?\\d{1,100}(\\.\\d{1,100})?");
+
+    private final SourceTables tables;
+
+    CanalDecoder(SourceTables tables) {
+        this.tables = tables;
+    }
+
+    @Override
+    public void read(ConsumerRecord<Object, byte[]> message, Envelope envelope) {
+        try {
+            readEvent(JsonObject.require(message.value(), "the message"), message, envelope);
+        } catch (Malformed e) {
+            tables.setAside(
+                    message.topic(),
+                    rows -> rows.reject(envelope, new String(message.value(), UTF_8), "canal", e.why()));
+        }
+    }
+
+    private void readEvent(JsonObject event, ConsumerRecord<Object, byte[]> message, Envelope envelope) {
+        String type = event.text("type");
+        String table = event.text("table");
+        if (type.equals("TRUNCATE") && !table.isEmpty()) {
+            tables.of(message.topic(), table, List.of())
+                    .reject(envelope, new String(message.value(), UTF_8), "truncate", DebeziumDecoder.TRUNCATED);
+            return;
+        }
+        // A statement that changes no row is not a record.
+        if (Objects.equals(event.get("isDdl"), true) || type.equals("QUERY")) {
+            return;
+        }
+        Operation operation = switch (type) {
+            case "INSERT", "INIT" -> Operation.INSERT;
+            case "UPDATE" -> Operation.UPDATE;
+            case "DELETE" -> Operation.DELETE;
+            default -> throw new Malformed("the message is not a change: its type is not INSERT, UPDATE or DELETE");
+        };
+        List<JsonObject> data = objects(event, "data");
+        List<JsonObject> old = objects(event, "old");
+        if (data.isEmpty() || table.isEmpty()) {
+            throw new Malformed("the change has no table, or no rows in data");
+        }
+        List<String> key = event.list("pkNames").stream().map(String::valueOf).toList();
+        JsonObject types = event.object("mysqlType");
+        Messages rows = tables.of(message.topic(), table, key);
+        for (int index = 0; index < data.size(); index++) {
+            Envelope part = data.size() == 1 ? envelope : envelope.part(index + 1L);
+            Map<String, @Nullable Object> row = typed(data.get(index), types);
+            Map<String, @Nullable Object> before = new LinkedHashMap<>(row);
+            before.putAll(index < old.size() ? typed(old.get(index), types) : Map.of());
+            if (key.stream().anyMatch(column -> !Objects.deepEquals(before.get(column), row.get(column)))) {
+                rows.add(before, part.with(new Change(Operation.DELETE, event.epochMillis("es"))));
+            }
+            rows.add(row, part.with(new Change(operation, event.epochMillis("es"))));
+        }
+    }
+
+    private static List<JsonObject> objects(JsonObject event, String name) {
+        return event.list(name).stream()
+                .map(row -> JsonObject.require(row, "a row in " + name))
+                .toList();
+    }
+
+    private static Map<String, @Nullable Object> typed(JsonObject row, JsonObject types) {
+        Map<String, @Nullable Object> values = new LinkedHashMap<>();
+        row.members()
+                .forEach((name, value) ->
+                        values.put(name, value instanceof String text ? typed(text, types.text(name)) : value));
+        return values;
+    }
+
+    private static Object typed(String text, String mysqlType) {
+        String type =
+                StringUtils.substringBefore(mysqlType.replace('(', ' '), ' ').toLowerCase(Locale.ROOT);
+        try {
+            return switch (type) {
+                case "tinyint", "smallint", "mediumint", "int", "integer", "bigint" -> new BigInteger(number(text));
+                case "decimal", "numeric" -> new BigDecimal(number(text));
+                case "float", "double" -> Double.valueOf(text);
+                case "date" -> LocalDate.parse(text);
+                case "datetime", "timestamp" -> LocalDateTime.parse(text.replace(' ', 'T'));
+                case "json" -> JsonText.parse(text).orElseThrow(IllegalArgumentException::new);
+                case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob" -> text.getBytes(ISO_8859_1);
+                default -> text;
+            };
+        } catch (DateTimeException | IllegalArgumentException e) {
+            return new Unreadable(text, "not a valid " + type);
+        }
+    }
+
+    private static String number(String text) {
+        if (!NUMBER.matcher(text).matches()) {
+            throw new NumberFormatException();
+        }
+        return text;
+    }
+}

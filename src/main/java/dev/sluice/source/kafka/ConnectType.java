@@ -1,0 +1,107 @@
+package dev.sluice.source.kafka;
+
+import dev.sluice.format.JsonText;
+import dev.sluice.record.Unreadable;
+import dev.sluice.record.Values;
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.OffsetDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.commons.lang3.math.NumberUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A schema of Kafka Connect.
+ *
+ * @param name that of its logical type, else of its plain one
+ */
+record ConnectType(String name, String plain, int scale, Map<String, ConnectType> fields) {
+    static final ConnectType UNKNOWN = new ConnectType("", "", 0, Map.of());
+
+    private static final String CONNECT = "org.apache.kafka.connect.data.";
+    private static final String TIME = "io.debezium.time.";
+    /** What Debezium writes for a large value that an update left as it was: as text, and as bytes. */
+    private static final String UNAVAILABLE = "__debezium_unavailable_value";
+
+    private static final String UNAVAILABLE_BYTES = "X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ==";
+
+    static ConnectType parse(@Nullable Object json) {
+        JsonObject schema = JsonObject.parse(json).orElse(JsonObject.EMPTY);
+        Map<String, ConnectType> fields = new HashMap<>();
+        for (Object field : schema.list("fields")) {
+            JsonObject.parse(field).ifPresent(known -> fields.put(known.text("field"), parse(field)));
+        }
+        return new ConnectType(
+                schema.text("name"),
+                schema.text("type"),
+                NumberUtils.toInt(schema.object("parameters").text("scale")),
+                fields);
+    }
+
+    ConnectType field(String field) {
+        return fields.getOrDefault(field, UNKNOWN);
+    }
+
+    /** The value that the JSON one stands for. */
+    @Nullable
+    Object convert(@Nullable Object value) {
+        if (value == null) {
+            return null;
+        }
+        if (value.equals(UNAVAILABLE) || value.equals(UNAVAILABLE_BYTES)) {
+            return new Unreadable(UNAVAILABLE, "missing from the change; give the table REPLICA IDENTITY FULL");
+        }
+        try {
+            if (value instanceof Long number) {
+                return fromWhole(number);
+            }
+            if (value instanceof String text) {
+                return fromText(text);
+            }
+            if (name.equals("io.debezium.data.VariableScaleDecimal")) {
+                JsonObject parts = JsonObject.parse(value).orElse(JsonObject.EMPTY);
+                return decimal(parts.text("value"), Integer.parseInt(String.valueOf(parts.get("scale"))));
+            }
+            return isFloating() && value instanceof BigDecimal number ? (Object) number.doubleValue() : value;
+        } catch (DateTimeException | ArithmeticException | IllegalArgumentException e) {
+            return new Unreadable(Values.text(value), "not a valid " + (name.isEmpty() ? plain : name));
+        }
+    }
+
+    private Object fromWhole(long number) {
+        return switch (name) {
+            case CONNECT + "Date", TIME + "Date" -> LocalDate.ofEpochDay(number);
+            case CONNECT + "Time", TIME + "Time" -> Logical.time(number, ChronoUnit.MILLIS);
+            case TIME + "MicroTime" -> Logical.time(number, ChronoUnit.MICROS);
+            case TIME + "NanoTime" -> Logical.time(number, ChronoUnit.NANOS);
+            case CONNECT + "Timestamp", TIME + "Timestamp" -> Logical.dateTime(number, ChronoUnit.MILLIS);
+            case TIME + "MicroTimestamp" -> Logical.dateTime(number, ChronoUnit.MICROS);
+            case TIME + "NanoTimestamp" -> Logical.dateTime(number, ChronoUnit.NANOS);
+            default -> isFloating() ? (Object) (double) number : (Object) number;
+        };
+    }
+
+    private Object fromText(String text) {
+        return switch (name) {
+            case CONNECT + "Decimal" -> decimal(text, scale);
+            case TIME + "ZonedTimestamp" -> OffsetDateTime.parse(text).toInstant();
+            case "io.debezium.data.Json" -> JsonText.parse(text).orElseThrow(IllegalArgumentException::new);
+            default ->
+                isFloating()
+                        ? (Object) Double.valueOf(text)
+                        : plain.equals("bytes") ? Base64.getDecoder().decode(text) : text;
+        };
+    }
+
+    private boolean isFloating() {
+        return plain.startsWith("float") || plain.equals("double");
+    }
+
+    private static BigDecimal decimal(String base64, int scale) {
+        return Logical.decimal(Base64.getDecoder().decode(base64), scale);
+    }
+}

@@ -1,0 +1,71 @@
+package dev.sluice.source.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.format.Envelope;
+import dev.sluice.format.Messages;
+import dev.sluice.record.Change;
+import dev.sluice.record.Change.Operation;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Debezium's change events in JSON, with or without their schema. */
+final class DebeziumDecoder implements Decoder {
+    static final String TRUNCATED = "the source table was truncated, which is not applied; delete its rows by hand";
+
+    private final SourceTables tables;
+    private final ConnectJson connect;
+
+    DebeziumDecoder(SourceTables tables, ConnectJson connect) {
+        this.tables = tables;
+        this.connect = connect;
+    }
+
+    @Override
+    public void read(ConsumerRecord<Object, byte[]> message, Envelope envelope) {
+        try {
+            readEvent(connect.unwrap(JsonObject.require(message.value(), "the message")), message, envelope);
+        } catch (Malformed e) {
+            tables.setAside(message.topic(), rows -> rows.reject(envelope, text(message), "debezium", e.why()));
+        }
+    }
+
+    private void readEvent(ConnectJson.Typed event, ConsumerRecord<Object, byte[]> message, Envelope envelope) {
+        JsonObject source = event.value().object("source");
+        String table = source.text("table").isEmpty() ? tables.latestOf(message.topic()) : source.text("table");
+        String code = event.value().text("op");
+        if (code.equals("t")) {
+            tables.of(message.topic(), table, List.of()).reject(envelope, text(message), "truncate", TRUNCATED);
+            return;
+        }
+        Operation operation = switch (code) {
+            case "c", "r" -> Operation.INSERT;
+            case "u" -> Operation.UPDATE;
+            case "d" -> Operation.DELETE;
+            default -> throw new Malformed("the message is not a change of a row: its op is not c, r, u or d");
+        };
+        Map<String, @Nullable Object> key = connect.key(message.key()).orElse(Map.of());
+        Map<String, @Nullable Object> row =
+                event.member(operation == Operation.DELETE ? "before" : "after").record();
+        if (operation == Operation.DELETE && row.isEmpty()) {
+            row = key;
+        }
+        if (row.isEmpty()) {
+            throw new Malformed("the change holds no row");
+        }
+        Instant at = source.epochMillis("ts_ms");
+        // A message's key may hold more than the row's, such as the name of its shard.
+        Messages rows = tables.of(
+                message.topic(),
+                table,
+                key.keySet().stream().filter(row::containsKey).toList());
+        rows.add(row, envelope.with(new Change(operation, at == null ? Metadata.timeOf(message) : at)));
+    }
+
+    private static String text(ConsumerRecord<Object, byte[]> message) {
+        return new String(message.value(), UTF_8);
+    }
+}

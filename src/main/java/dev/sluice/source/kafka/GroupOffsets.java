@@ -1,0 +1,63 @@
+package dev.sluice.source.kafka;
+
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.RetriableCommitFailedException;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.jboss.logging.Logger;
+
+/**
+ * The warehouse's offsets of the partitions that this process reads. The group gets a copy, for the tools that show lag.
+ * Nothing is read back from there, so a copy that fails costs nothing.
+ */
+final class GroupOffsets {
+    private static final Logger LOG = Logger.getLogger(GroupOffsets.class);
+    private static final Duration PATIENCE = Duration.ofSeconds(3);
+
+    private final Map<TopicPartition, Long> offsets = new ConcurrentHashMap<>();
+    private final AtomicBoolean isNews = new AtomicBoolean();
+
+    void set(TopicPartition partition, Offset offset) {
+        offsets.put(partition, offset.next());
+        isNews.set(true);
+    }
+
+    Map<TopicPartition, Long> all() {
+        return Map.copyOf(offsets);
+    }
+
+    void forget(Collection<TopicPartition> partitions) {
+        partitions.forEach(offsets::remove);
+    }
+
+    void sendNews(Consumer<?, ?> consumer) {
+        if (isNews.getAndSet(false)) {
+            consumer.commitAsync(forGroup(), (sent, failure) -> {
+                if (failure instanceof RetriableCommitFailedException) {
+                    isNews.set(true);
+                }
+            });
+        }
+    }
+
+    void sendAndWait(Consumer<?, ?> consumer) {
+        try {
+            consumer.commitSync(forGroup(), PATIENCE);
+        } catch (KafkaException e) {
+            LOG.debugf("The group did not take the offsets: %s", e.getMessage());
+        }
+    }
+
+    private Map<TopicPartition, OffsetAndMetadata> forGroup() {
+        Map<TopicPartition, OffsetAndMetadata> copy = new HashMap<>();
+        offsets.forEach((partition, next) -> copy.put(partition, new OffsetAndMetadata(next)));
+        return copy;
+    }
+}

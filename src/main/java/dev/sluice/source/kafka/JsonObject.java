@@ -1,0 +1,46 @@
+package dev.sluice.source.kafka;
+
+import dev.sluice.format.JsonText;
+import dev.sluice.record.Json;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A part of a change envelope. Its members are values as rows hold them, so what is nested is still text. */
+record JsonObject(Map<String, @Nullable Object> members) {
+    static final JsonObject EMPTY = new JsonObject(Map.of());
+
+    /** @param json bytes, text or {@link Json} */
+    static Optional<JsonObject> parse(@Nullable Object json) {
+        return Optional.ofNullable(json).flatMap(JsonText::members).map(JsonObject::new);
+    }
+
+    static JsonObject require(@Nullable Object json, String what) {
+        return parse(json).orElseThrow(() -> new Malformed(what + " is not a valid JSON object"));
+    }
+
+    @Nullable
+    Object get(String name) {
+        return members.get(name);
+    }
+
+    /** Empty where it is absent, or not text. */
+    String text(String name) {
+        return get(name) instanceof String text ? text : "";
+    }
+
+    JsonObject object(String name) {
+        return parse(get(name)).orElse(EMPTY);
+    }
+
+    List<@Nullable Object> list(String name) {
+        return get(name) instanceof Json json ? JsonText.elements(json) : List.of();
+    }
+
+    @Nullable
+    Instant epochMillis(String name) {
+        return get(name) instanceof Long millis ? Instant.ofEpochMilli(millis) : null;
+    }
+}

@@ -1,0 +1,72 @@
+package dev.sluice.source.kafka;
+
+import dev.sluice.delivery.Delivery;
+import dev.sluice.format.Reading;
+import dev.sluice.record.Batch;
+import dev.sluice.source.MicroBatch;
+import dev.sluice.source.StreamSource;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.kafka.common.TopicPartition;
+
+/** The messages of one delivery, and how far they take each partition. */
+final class KafkaBatch implements MicroBatch {
+    private final String topics;
+    private final List<Polled> polls;
+    private final Map<TopicPartition, Move> moves;
+    private final Runnable afterCommit;
+
+    KafkaBatch(String topics, List<Polled> polls, Map<TopicPartition, Move> moves, Runnable afterCommit) {
+        this.topics = topics;
+        this.polls = polls;
+        this.moves = moves;
+        this.afterCommit = afterCommit;
+    }
+
+    Map<TopicPartition, Move> moves() {
+        return Collections.unmodifiableMap(moves);
+    }
+
+    @Override
+    public StreamSource source(Reading reading) {
+        return new StreamSource() {
+            @Override
+            public String name() {
+                return topics;
+            }
+
+            @Override
+            public void open(Delivery delivery) {
+                moves.forEach((partition, move) -> StreamSource.advance(
+                        delivery,
+                        partition.toString(),
+                        move.from().text(),
+                        move.to().text()));
+            }
+
+            @Override
+            public void read(Delivery delivery, Consumer<Batch> out) {
+                MessageReader reader = new MessageReader(reading, delivery, out);
+                for (Polled polled : polls) {
+                    polled.messages()
+                            .partitions()
+                            .forEach(partition ->
+                                    reader.read(partition, polled.messages().records(partition)));
+                }
+                reader.finish();
+            }
+        };
+    }
+
+    @Override
+    public void acknowledge() {
+        afterCommit.run();
+    }
+
+    @Override
+    public String toString() {
+        return polls.stream().mapToInt(Polled::count).sum() + " messages of " + topics;
+    }
+}

@@ -1,0 +1,165 @@
+package dev.sluice.source.kafka;
+
+import dev.sluice.delivery.RunRequest;
+import dev.sluice.fault.Outage;
+import dev.sluice.project.Project;
+import dev.sluice.source.Cut;
+import dev.sluice.source.Filling;
+import dev.sluice.source.MicroBatch;
+import dev.sluice.source.OpenStream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.apache.kafka.common.TopicPartition;
+
+/** A route's topics, being read. The service shares them with its group; {@code sluice run} reads them all itself. */
+public final class KafkaStream implements OpenStream {
+    /** A consumer waits for lost brokers in silence, so they are asked for their end offsets this often. */
+    private static final Duration CHECK_EVERY = Duration.ofSeconds(5);
+
+    private static final Duration STOP = Duration.ofSeconds(8);
+
+    private final Subscription subscription;
+    private final Cluster cluster;
+    private final StoredOffsets stored;
+    private final Backlog backlog;
+    private final GroupOffsets group = new GroupOffsets();
+    private final Thread polling;
+    /** The partitions that have yet to reach the end that they had at the start, with that end. */
+    private final Map<TopicPartition, Long> unfinished;
+
+    private Map<TopicPartition, Long> ends;
+    private long checked = System.nanoTime();
+    private List<Polled> gathered = new ArrayList<>();
+    private Map<TopicPartition, Move> moves = new HashMap<>();
+
+    private KafkaStream(
+            Subscription subscription, Cluster cluster, Cut cut, Project project, RunRequest request, boolean isAlone) {
+        this.subscription = subscription;
+        this.cluster = cluster;
+        stored = new StoredOffsets(project.warehouse(), request, cluster);
+        backlog = new Backlog(cut);
+        List<TopicPartition> partitions = cluster.partitions();
+        if (partitions.isEmpty()) {
+            throw new Outage("no topic of Kafka matches the pattern " + subscription.topics());
+        }
+        Map<TopicPartition, Offset> starts = stored.resume(partitions, subscription.startsAtEnd());
+        ends = cluster.readableEnds(partitions);
+        unfinished = new HashMap<>(ends);
+        starts.forEach(this::reach);
+        Poller poller = new Poller(subscription, stored, backlog, group, !request.isTrial());
+        polling = new Thread(() -> poller.run(isAlone ? starts : null), "sluice-kafka-" + request.route());
+        polling.setDaemon(true);
+        polling.start();
+    }
+
+    /** Connects. If it is alone, it reads every partition without joining the group. */
+    public static KafkaStream open(
+            Subscription subscription, Cut cut, Project project, RunRequest request, boolean isAlone) {
+        Cluster cluster = null;
+        try {
+            cluster = new Cluster(subscription);
+            return new KafkaStream(subscription, cluster, cut, project, request, isAlone);
+        } catch (RuntimeException e) {
+            Optional.ofNullable(cluster).ifPresent(Cluster::close);
+            throw subscription.explain(e);
+        }
+    }
+
+    @Override
+    public void gather(Filling filling) throws InterruptedException {
+        if (System.nanoTime() - checked > CHECK_EVERY.toNanos()) {
+            cluster.partitions();
+            ends = cluster.readableEnds(group.all().keySet());
+            checked = System.nanoTime();
+        }
+        Optional<Polled> next = backlog.take(filling.patience());
+        while (next.isPresent()) {
+            add(next.get(), filling);
+            next = filling.isFull() ? Optional.empty() : backlog.take(Duration.ZERO);
+        }
+        if (filling.isEmpty() && !gathered.isEmpty()) {
+            passEmptyStretch();
+        }
+        if (backlog.isHurried()) {
+            filling.end();
+        }
+    }
+
+    @Override
+    public MicroBatch take() {
+        KafkaBatch batch = new KafkaBatch(subscription.topics(), gathered, moves, settlement());
+        // A consumer goes on at its old offset in a topic that is made anew.
+        Map<String, String> ids = cluster.topicIds(batch.moves().keySet());
+        batch.moves().forEach((partition, move) -> {
+            if (!move.to().topicId().equals(ids.get(partition.topic()))) {
+                throw new Outage("the topic %s was made anew while it was read".formatted(partition.topic()));
+            }
+        });
+        return batch;
+    }
+
+    @Override
+    public boolean isAtEnd() {
+        return unfinished.isEmpty();
+    }
+
+    @Override
+    public OptionalLong lag() {
+        return OptionalLong.of(group.all().entrySet().stream()
+                .mapToLong(loaded -> Math.max(0, ends.getOrDefault(loaded.getKey(), 0L) - loaded.getValue()))
+                .sum());
+    }
+
+    @Override
+    public void close() {
+        backlog.close();
+        try {
+            polling.join(STOP.toMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            cluster.close();
+        }
+    }
+
+    private void add(Polled polled, Filling filling) {
+        gathered.add(polled);
+        polled.moves().forEach((partition, move) -> {
+            moves.merge(partition, move, Move::then);
+            reach(partition, move.to());
+        });
+        if (polled.count() > 0) {
+            filling.add(polled.count(), polled.bytes());
+        }
+    }
+
+    private void reach(TopicPartition partition, Offset offset) {
+        if (offset.next() >= unfinished.getOrDefault(partition, 0L)) {
+            unfinished.remove(partition);
+        }
+    }
+
+    private void passEmptyStretch() {
+        if (!stored.pass(moves)) {
+            throw new Outage("another process has moved the position of " + subscription.topics());
+        }
+        settlement().run();
+    }
+
+    /** What follows the commit of all that is gathered. Gathering starts anew. */
+    private Runnable settlement() {
+        Map<TopicPartition, Move> made = moves;
+        int polls = gathered.size();
+        gathered = new ArrayList<>();
+        moves = new HashMap<>();
+        return () -> {
+            made.forEach((partition, move) -> group.set(partition, move.to()));
+            backlog.settle(polls);
+        };
+    }
+}

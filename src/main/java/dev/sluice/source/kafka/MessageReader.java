@@ -1,0 +1,54 @@
+package dev.sluice.source.kafka;
+
+import dev.sluice.delivery.Delivery;
+import dev.sluice.format.Envelope;
+import dev.sluice.format.Format;
+import dev.sluice.format.Messages;
+import dev.sluice.format.Reading;
+import dev.sluice.record.Batch;
+import dev.sluice.record.Origin;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+
+/** Turns the messages of one micro-batch into records, by the format that {@code etl:read} names. */
+final class MessageReader {
+    private final SourceTables tables;
+    private final Metadata metadata;
+    private final Tombstones tombstones;
+    private final Decoder decoder;
+
+    MessageReader(Reading reading, Delivery delivery, Consumer<Batch> out) {
+        Format format = reading.format().orElse(Format.JSON);
+        boolean isDecoded = format == Format.AVRO || format == Format.DEBEZIUM || format == Format.CANAL;
+        tables = new SourceTables(
+                (Origin origin) -> isDecoded ? Messages.ofRecords(origin, out) : reading.messages(origin, out),
+                topic -> format == Format.DEBEZIUM ? topic.substring(topic.lastIndexOf('.') + 1) : topic);
+        ConnectJson connect = new ConnectJson();
+        metadata = new Metadata(reading.options(), delivery.sourceColumns());
+        tombstones = new Tombstones(delivery, tables, connect, format == Format.DEBEZIUM);
+        decoder = switch (format) {
+            case AVRO -> new AvroDecoder(reading.options(), delivery.project().folder(), tables);
+            case DEBEZIUM -> new DebeziumDecoder(tables, connect);
+            case CANAL -> new CanalDecoder(tables);
+            default -> (message, envelope) -> tables.of(message.topic()).add(message.value(), envelope);
+        };
+    }
+
+    void read(TopicPartition partition, List<ConsumerRecord<Object, byte[]>> messages) {
+        String place = partition.toString();
+        for (ConsumerRecord<Object, byte[]> message : messages) {
+            Envelope envelope = new Envelope(place, message.offset(), metadata.of(message), null);
+            if (message.value() == null) {
+                tombstones.read(message, envelope);
+            } else {
+                decoder.read(message, envelope);
+            }
+        }
+    }
+
+    void finish() {
+        tables.finish();
+    }
+}

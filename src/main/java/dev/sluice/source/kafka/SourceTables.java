@@ -1,0 +1,76 @@
+package dev.sluice.source.kafka;
+
+import dev.sluice.format.Messages;
+import dev.sluice.record.Origin;
+import dev.sluice.record.Schema;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+
+/** Keeps a micro-batch's records apart by their topic and source table, each with a schema of its own. */
+final class SourceTables {
+    private static final Pattern PUNCTUATION = Pattern.compile("[.-]");
+
+    private record Name(String topic, String table) {}
+
+    private record Table(List<String> key, Messages rows) {}
+
+    private final Function<Origin, Messages> opener;
+    private final UnaryOperator<String> tableOfTopic;
+    private final Map<Name, Table> tables = new LinkedHashMap<>();
+    private final Map<String, Name> latest = new HashMap<>();
+    private final List<Runnable> strays = new ArrayList<>();
+
+    /** @param tableOfTopic names the table of a topic whose messages name none */
+    SourceTables(Function<Origin, Messages> opener, UnaryOperator<String> tableOfTopic) {
+        this.opener = opener;
+        this.tableOfTopic = tableOfTopic;
+    }
+
+    /** As {@code {table}} spells it: a dot there would name a schema of the warehouse. */
+    static String plain(String table) {
+        return PUNCTUATION.matcher(table).replaceAll("_");
+    }
+
+    /** @param key the table's own key; none leaves it as it was */
+    Messages of(String topic, String table, List<String> key) {
+        Name name = new Name(topic, table);
+        latest.put(topic, name);
+        Table known = tables.get(name);
+        if (known == null || (!key.isEmpty() && !key.equals(known.key))) {
+            if (known != null) {
+                known.rows.flush();
+            }
+            known = new Table(
+                    key, opener.apply(Origin.withoutHeader(topic, Schema.EMPTY).ofTable(plain(table), key)));
+            tables.put(name, known);
+        }
+        return known.rows;
+    }
+
+    /** The table of the topic's latest message. */
+    String latestOf(String topic) {
+        Name name = latest.get(topic);
+        return name == null ? tableOfTopic.apply(topic) : name.table;
+    }
+
+    Messages of(String topic) {
+        return of(topic, latestOf(topic), List.of());
+    }
+
+    /** Sets aside a message that names no table. That waits until the end, when its neighbours have named one. */
+    void setAside(String topic, Consumer<Messages> work) {
+        strays.add(() -> work.accept(of(topic)));
+    }
+
+    void finish() {
+        strays.forEach(Runnable::run);
+        tables.values().forEach(table -> table.rows.flush());
+    }
+}

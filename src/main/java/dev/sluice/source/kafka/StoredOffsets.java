@@ -1,0 +1,156 @@
+package dev.sluice.source.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.delivery.RunRequest;
+import dev.sluice.delivery.State;
+import dev.sluice.fault.DeliveryFault;
+import dev.sluice.fault.Mistake;
+import dev.sluice.warehouse.Session;
+import dev.sluice.warehouse.Warehouse;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.math.NumberUtils;
+import org.apache.kafka.common.TopicPartition;
+
+/** A route's offsets in the warehouse, each under the name of its partition, such as {@code orders-3}. */
+final class StoredOffsets {
+    private static final String EARLIEST = "earliest";
+    private static final String LATEST = "latest";
+
+    private final Warehouse warehouse;
+    private final RunRequest request;
+    private final Cluster cluster;
+
+    StoredOffsets(Warehouse warehouse, RunRequest request, Cluster cluster) {
+        this.warehouse = warehouse;
+        this.request = request;
+        this.cluster = cluster;
+    }
+
+    /**
+     * Where to go on in each partition. A first start is stored at once, so that messages which expire before the first
+     * commit are missed too.
+     *
+     * @param startsAtEnd holds only for a route with no position at all: a partition that is added later is read whole
+     * @throws DeliveryFault if Kafka no longer has what comes next
+     */
+    Map<TopicPartition, Offset> resume(Collection<TopicPartition> partitions, boolean startsAtEnd) {
+        Map<String, State.Entry> stored = read();
+        Map<String, String> ids = cluster.topicIds(partitions);
+        Map<TopicPartition, Long> beginnings = cluster.beginnings(partitions);
+        Map<TopicPartition, Long> ends = cluster.ends(partitions);
+        Map<TopicPartition, Offset> offsets = new HashMap<>();
+        List<String> gaps = new ArrayList<>();
+        for (TopicPartition partition : partitions) {
+            String text = entry(stored, partition).find().orElse(startsAtEnd && stored.isEmpty() ? LATEST : EARLIEST);
+            Range range = new Range(
+                    partition,
+                    requireNonNull(ids.get(partition.topic())),
+                    requireNonNull(beginnings.get(partition)),
+                    requireNonNull(ends.get(partition)));
+            offsets.put(partition, range.find(text, gaps));
+        }
+        if (!gaps.isEmpty()) {
+            throw new DeliveryFault(String.join("\n", gaps.stream().sorted().toList()));
+        }
+        store(offsets, stored);
+        return offsets;
+    }
+
+    /** Stores moves over stretches with no message, such as the end of a transaction. They need no delivery. */
+    boolean pass(Map<TopicPartition, Move> moves) {
+        Map<String, State.Entry> stored = read();
+        Map<TopicPartition, Offset> offsets = new HashMap<>();
+        moves.forEach((partition, move) -> {
+            if (request.isTrial()
+                    || move.from().text().equals(entry(stored, partition).value())) {
+                offsets.put(partition, move.to());
+            }
+        });
+        store(offsets, stored);
+        return offsets.size() == moves.size();
+    }
+
+    private Map<String, State.Entry> read() {
+        try (Session session = request.dryRun() ? warehouse.rehearse() : warehouse.open()) {
+            return State.ofRoute(session, request.route()).all();
+        }
+    }
+
+    private void store(Map<TopicPartition, Offset> offsets, Map<String, State.Entry> stored) {
+        List<TopicPartition> changed = offsets.keySet().stream()
+                .filter(partition -> !requireNonNull(offsets.get(partition))
+                        .text()
+                        .equals(entry(stored, partition).value()))
+                .sorted(Comparator.comparing(TopicPartition::toString))
+                .toList();
+        if (changed.isEmpty() || request.isTrial()) {
+            return;
+        }
+        warehouse.write(List.of(), session -> {
+            State state = State.ofRoute(session, request.route());
+            changed.forEach(partition -> state.put(
+                    partition.toString(),
+                    requireNonNull(offsets.get(partition)).text(),
+                    entry(stored, partition).version()));
+            return changed;
+        });
+    }
+
+    private static State.Entry entry(Map<String, State.Entry> stored, TopicPartition partition) {
+        return stored.getOrDefault(partition.toString(), State.Entry.ABSENT);
+    }
+
+    /** What Kafka holds of a partition. */
+    private final class Range {
+        private final TopicPartition partition;
+        private final String topicId;
+        private final long beginning;
+        private final long end;
+
+        Range(TopicPartition partition, String topicId, long beginning, long end) {
+            this.partition = partition;
+            this.topicId = topicId;
+            this.beginning = beginning;
+            this.end = end;
+        }
+
+        /** The offset that a stored text means; what keeps it from being read is added to the gaps. */
+        Offset find(String text, List<String> gaps) {
+            String storedId = StringUtils.substringAfter(text, Offset.SEPARATOR);
+            long next = switch (text) {
+                case EARLIEST -> beginning;
+                case LATEST ->
+                    requireNonNull(cluster.readableEnds(List.of(partition)).get(partition));
+                default -> NumberUtils.toLong(StringUtils.substringBefore(text, Offset.SEPARATOR), -1);
+            };
+            if (next < 0) {
+                throw new Mistake("the position of %s is \"%s\", where an offset, earliest or latest is expected: %s"
+                        .formatted(partition, text, command("OFFSET")));
+            }
+            if (!storedId.isEmpty() && !storedId.equals(topicId)) {
+                gaps.add("%s: the topic was deleted and made anew after offset %d was reached. To load the new one: %s"
+                        .formatted(partition, next, command(EARLIEST)));
+            } else if (next < beginning) {
+                gaps.add(("%s: offsets %d to %d were removed from Kafka before they were loaded. Have them sent again"
+                                + " if they matter. To go on without them: %s")
+                        .formatted(partition, next, beginning - 1, command(EARLIEST)));
+            } else if (next > end) {
+                gaps.add(("%s: the position is %d, but Kafka's log ends at %d, so it has lost messages or is another"
+                                + " log. Say where to go on: %s")
+                        .formatted(partition, next, end, command("OFFSET")));
+            }
+            return new Offset(next, topicId);
+        }
+
+        private String command(String value) {
+            return "sluice state set %s %s=%s".formatted(request.route(), partition, value);
+        }
+    }
+}

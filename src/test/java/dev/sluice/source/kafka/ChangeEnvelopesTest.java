@@ -1,0 +1,101 @@
+package dev.sluice.source.kafka;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.delivery.Counts;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ChangeEnvelopesTest extends KafkaTest {
+    @Test
+    void debeziumChangesApplyToTheirTablesByTheKeyOfTheMessage() {
+        route("", "read?format=debezium", "load:ods_{table}?mode=upsert");
+        broker.send(List.of(
+                message(null, "{broken"),
+                message("{\"id\":1}", debezium("users", "r", null, "{'id':1,'name':'Ann'}")),
+                message("{\"id\":2}", debezium("users", "c", null, "{'id':2,'name':'Bo'}")),
+                message("{\"id\":3}", debezium("users", "c", null, "{'id':3,'name':'Cy'}")),
+                message("{\"no\":\"a\"}", debezium("orders", "c", null, "{'no':'a','qty':3}")),
+                message("{\"id\":1}", debezium("users", "u", null, "{'id':1,'name':'Anna'}")),
+                message("{\"id\":1}", debezium("users", "u", null, "{'id':1,'name':'__debezium_unavailable_value'}")),
+                message("{\"id\":2}", debezium("users", "d", "{'id':2,'name':null}", null)),
+                message("{\"id\":2}", null),
+                message("{\"id\":3}", debezium("users", "d", null, null)),
+                message(null, debezium("users", "t", null, null))));
+
+        assertThat(project.run("events")).isEqualTo(new Counts(11, 8, 3, 0, 0));
+
+        expect("select id, name from ods_users", "1,Anna");
+        expect("select no, qty from ods_orders", "a,3");
+        expect("select position from ods_users_bad order by 1", topic + "-0:0", topic + "-0:10", topic + "-0:6");
+    }
+
+    @Test
+    void debeziumsSchemaGivesValuesTheirLogicalTypes() {
+        route("", "read?format=debezium", "load:events");
+        String schema = """
+                {'type':'struct','fields':[{'field':'after','type':'struct','fields':[
+                  {'field':'amount','type':'bytes','name':'org.apache.kafka.connect.data.Decimal',
+                   'parameters':{'scale':'2'}},
+                  {'field':'rate','type':'struct','name':'io.debezium.data.VariableScaleDecimal'},
+                  {'field':'born','type':'int32','name':'io.debezium.time.Date'},
+                  {'field':'opens','type':'int64','name':'io.debezium.time.MicroTime'},
+                  {'field':'seen','type':'int64','name':'io.debezium.time.MicroTimestamp'},
+                  {'field':'paid','type':'string','name':'io.debezium.time.ZonedTimestamp'},
+                  {'field':'tags','type':'string','name':'io.debezium.data.Json'},
+                  {'field':'blob','type':'bytes'}]}]}""";
+        String row = """
+                {'amount':'+y4=','rate':{'scale':3,'value':'BNI='},'born':-1,'opens':3600000000,
+                 'seen':1717200000000001,'paid':'2024-06-01T08:00:00+08:00','tags':'[1]','blob':'AP8='}""";
+        broker.send(topic, json("{'schema':%s,'payload':%s}".formatted(schema, debezium("t", "c", null, row))));
+
+        project.run("events");
+
+        expect(
+                "select amount, rate, born, opens::text, seen::text, paid, tags::jsonb -> 0, length(blob), _op, _op_time"
+                        + " from events",
+                "-12.34,1.234,1969-12-31,01:00:00,2024-06-01 00:00:00.000001,2024-06-01T00:00:00Z,1,2,insert,"
+                        + "2024-06-01T00:00:00Z");
+    }
+
+    @Test
+    void canalChangesHoldSeveralRowsAndMayChangeAKey() {
+        route("", "read?format=canal", "load:ods_{table}?mode=upsert");
+        broker.send(
+                topic,
+                json("{'isDdl':true,'type':'CREATE','table':'unused','sql':'create table unused (id int)'}"),
+                canal("INSERT", "[{'id':'1','price':'1.50'},{'id':'2','price':null},{'id':'3','price':'3.00'}]", null),
+                canal("UPDATE", "[{'id':'1','price':'2.50'},{'id':'9','price':null}]", "[{'price':'1.50'},{'id':'2'}]"),
+                canal("DELETE", "[{'id':'3','price':'3.00'}]", null),
+                canal("INSERT", "[{'id':'4','price':'dear'},{'id':'5','price':'5.00'}]", null),
+                "[]");
+
+        project.run("events");
+
+        expect("select id + 1, price * 2 from ods_items order by id", "2,5.00", "6,10.00", "10,");
+        expect("select position from ods_items_bad order by 1", topic + "-0:4:1", topic + "-0:5");
+    }
+
+    @Test
+    void aMessageCannotNameOneOfSluicesOwnTables() {
+        route("", "read?format=debezium", "load:{table}");
+        broker.send(topic, debezium("etl_state", "c", null, "{'owner':'x','name':'y','value':'z','version':1}"));
+
+        assertThat(project.tryRun("events").exitsWith(2).err()).contains("its own tables");
+    }
+
+    private static String debezium(String table, String operation, String before, String after) {
+        return json("{'before':%s,'after':%s,'source':{'table':'%s','ts_ms':1717200000000},'op':'%s'}"
+                .formatted(before, after, table, operation));
+    }
+
+    private static String canal(String type, String data, String old) {
+        return json("""
+                {'table':'items','type':'%s','isDdl':false,'es':1717200000000,'pkNames':['id'],
+                 'mysqlType':{'id':'bigint(20) unsigned','price':'decimal(8,2)'},'data':%s,'old':%s}""".formatted(type, data, old));
+    }
+
+    private static String json(String text) {
+        return text.replace('\'', '"');
+    }
+}
