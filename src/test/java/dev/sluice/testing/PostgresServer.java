@@ -30,7 +30,7 @@ public final class PostgresServer implements AutoCloseable {
         if (Machine.isRoot()) {
             Machine.run(folder, List.of("chown", "-R", "postgres", "."));
         }
-        tool("initdb", "-Upostgres", "-Ascram-sha-256", "--pwfile=password", "-EUTF8", "--no-locale", "-N", "data");
+        tool("initdb", "-Upostgres", "-Amd5", "--pwfile=password", "-EUTF8", "--no-locale", "-N", "data");
         start();
     }
 
