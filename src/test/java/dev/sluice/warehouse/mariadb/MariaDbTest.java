@@ -1,0 +1,196 @@
+package dev.sluice.warehouse.mariadb;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.delivery.Counts;
+import dev.sluice.testing.MariaDbServer;
+import dev.sluice.testing.TestDatabase;
+import dev.sluice.testing.TestProject;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class MariaDbTest {
+    private final TestDatabase database = MariaDbServer.shared().newDatabase();
+    private final TestProject project =
+            new TestProject().set(database.properties("sluice.warehouse").replace("jdbc:mariadb:", "jdbc:mysql:"));
+
+    @AfterEach
+    void close() {
+        project.close();
+        database.execute("set global local_infile = on");
+    }
+
+    @ParameterizedTest(name = "local_infile {0}")
+    @ValueSource(strings = {"on", "off"})
+    void valuesArriveExactlyWithOrWithoutLoadData(String allowed) {
+        database.execute("set global local_infile = " + allowed);
+        project.table("things", """
+                fields: {id: int, t: {type: text, trim: false}, came: timestamp, b: boolean, d: double, bytes: binary}
+                """);
+        project.route("things", "read", "validate:things", "load:things");
+        String many = IntStream.range(10, 12_010)
+                .mapToObj(id -> id + "," + "x".repeat(400) + ",,,,\n")
+                .collect(Collectors.joining());
+        project.runOn("things", """
+                id,t,came,b,d,bytes
+                1,"\\N\t'
+                \\",2024-03-10T02:30:00.000001Z,true,1e-300,\\x5c0a09
+                2,NULL,,false,,
+                """ + many);
+        expect(
+                "select hex(t), came, b, d = 1e-300, bytes from things where id < 3 order by id",
+                "5C4E09270A5C,2024-03-10T02:30:00.000001Z,true,1,\\x5c0a09",
+                "4E554C4C,,false,,");
+        expect("select count(distinct id), sum(length(t)) from things where id >= 10", "12000,4800000");
+    }
+
+    @Test
+    void whatLoadDataWouldOnlyWarnOfIsRejected() {
+        database.execute("create table notes (note longtext character set latin1)");
+        project.route("notes", "read", "load:notes");
+        assertThat(project.runOn("notes", "note\né\n金\n")).isEqualTo(new Counts(2, 1, 1, 0, 0));
+        expect("select note from notes", "é");
+        expect("select position, field from notes_bad", "3,note");
+    }
+
+    @Test
+    void aMissingValueIsNotMadeUp() {
+        database.execute("create table stock (id longtext, qty int not null)");
+        project.route("stock", "read", "load:stock");
+        assertThat(project.tryRunOn("stock", "id\n1\n").exitsWith(1).out()).contains("needs a value for");
+        expect("select * from stock");
+    }
+
+    @Test
+    void theServersOwnTypesTakeOnlyWhatTheyHoldExactly() {
+        database.execute("""
+                create table stock (
+                  id int auto_increment primary key, n tinyint unsigned, size enum('s', 'm', 'it''s'), code char(2),
+                  seen timestamp null, ok tinyint(1), flag bit(1), made year, doc json, price double(6,2),
+                  twice int as (n * 2) stored)""");
+        project.route("stock", "read", "load:stock");
+        project.runOn("stock", """
+                n,size,code,seen,ok,flag,made,doc,price
+                255,it's,ab,2024-06-01T02:00:00+02:00,true,true,2024,[1],1.25
+                -1,,,,,,,,
+                256,,,,,,,,
+                ,2,,,,,,,
+                ,,abc,,,,,,
+                ,,,2024-06-01 00:00:00.5,,,,,
+                ,,,2040-01-01,,,,,
+                ,,,,,,24,,
+                ,,,,,,,{,
+                ,,,,,,,,1.255
+                """);
+        expect(
+                "select n, size, code, seen, ok, flag, made, doc, price = 1.25, twice from stock",
+                "255,it's,ab,2024-06-01T00:00:00Z,true,true,2024,[1],1,510");
+        expect(
+                "select field from stock_bad order by position + 0",
+                "n",
+                "n",
+                "size",
+                "code",
+                "seen",
+                "",
+                "made",
+                "doc",
+                "price");
+    }
+
+    @Test
+    void keysAreEqualWhereTheTablesCollationSaysSo() {
+        database.execute(
+                "create table stock (code varchar(9) collate utf8mb4_general_ci primary key, qty int)",
+                "insert into stock values ('ab', 1)");
+        project.route("stock", "read", "load:stock?mode=upsert");
+        assertThat(project.runOn("stock", "code,qty\nAB,2\ncd,3\nCD,4\n")).isEqualTo(new Counts(3, 2, 0, 1, 0));
+        expect("select * from stock order by code", "ab,2", "CD,4");
+    }
+
+    @Test
+    void aKeyTooLongForAnIndexAndAValueBeyondTheServerAreRejected() {
+        project.route("docs", "read", "load:docs?mode=upsert&key=id");
+        String deep = "[".repeat(40) + "]".repeat(40);
+        project.write("inbox/docs/a.jsonl", """
+                {"id": "a", "doc": [1]}
+                {"id": "%s", "doc": [2]}
+                {"id": "c", "doc": %s}
+                """.formatted("k".repeat(501), deep));
+        assertThat(project.run("docs")).isEqualTo(new Counts(3, 1, 2, 0, 0));
+        expect("select id, doc from docs", "a,[1]");
+    }
+
+    @Test
+    void aTableThatCannotRollBackIsRefused() {
+        database.execute("create table stock (id int) engine=MyISAM");
+        project.route("stock", "read", "load:stock");
+        assertThat(project.tryRunOn("stock", "id\n1\n").exitsWith(2).err()).contains("MyISAM", "engine=InnoDB");
+        expect("select * from stock");
+    }
+
+    @Test
+    void aDryRunLeavesNoTableColumnIndexOrRow() {
+        project.table("stock", "fields: {id: int, qty: int}");
+        project.table("total", "{summaryOf: stock, groupBy: [qty], measures: {n: count(*)}}");
+        project.route("stock", "read", "validate:stock", "load:stock");
+        project.runOn("stock", "id,qty\n1,1\nx,2\n", "--dry-run");
+        expect("show tables");
+
+        project.runOn("stock", "id,qty\n1,1\n");
+        project.table("stock", "fields: {id: bigint, qty: int, note: text}");
+        project.table("total", "{summaryOf: stock, groupBy: [note], measures: {n: count(*)}}");
+        project.route("stock", "read", "validate:stock", "dedup?key=id", "load:stock");
+        List<String> before = everything();
+        assertThat(project.runOn("stock", "id,qty,note\n1,1,a\n5000000000,2,b\nx,3,c\n", "--dry-run"))
+                .isEqualTo(new Counts(3, 1, 1, 1, 0));
+        assertThat(everything()).isEqualTo(before);
+    }
+
+    @Test
+    void aDeliveryThatFailsAfterItsMergeLeavesNoRowAndNoNewTable() {
+        project.table("stock", "{key: [id], fields: {id: int, code: text}}");
+        project.table("total", "{summaryOf: stock, groupBy: [id], measures: {n: sum(cast(code as integer))}}");
+        project.route("stock", "read", "validate:stock", "load:stock?mode=upsert");
+        project.tryRunOn("stock", "id,code\n1,x\n").exitsWith(1);
+        expect("show tables like 'stock'");
+
+        project.runOn(
+                "stock",
+                IntStream.range(0, 40).mapToObj(id -> id + ",1\n").collect(Collectors.joining("", "id,code\n", "")));
+        project.tryRunOn("stock", "id,code\n1,x\n99,1\n").exitsWith(1);
+        expect("select count(*), max(code), (select sum(n) from total) from stock", "40,1,40");
+    }
+
+    @Test
+    void noLocalFileIsSentToTheServer() {
+        database.execute("create table loot (line text)");
+        Path file = project.write("private.txt", "private\n");
+        assertThat(project.sluice("sql", "load data local infile '%s' into table loot".formatted(file))
+                        .exitsWith(2)
+                        .err())
+                .contains("Sluice sends none");
+        expect("select * from loot");
+    }
+
+    @Test
+    void aUsersSqlMeansWhatItUsuallyDoes() {
+        expect("select \"text\", 0 || 1, 'a\\'b', 'a' = 'A', cast('x' as integer)", "text,1,a'b,1,0");
+    }
+
+    private List<String> everything() {
+        return project.rows("show tables").stream()
+                .map(table -> project.rows("show create table " + table) + " " + project.rows("select * from " + table))
+                .toList();
+    }
+
+    private void expect(String query, String... rows) {
+        assertThat(project.rows(query)).as(query).containsExactly(rows);
+    }
+}
