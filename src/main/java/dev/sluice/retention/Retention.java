@@ -82,7 +82,7 @@ public final class Retention {
         cutoff(REJECTS).ifPresent(cutoff -> old.add("rejected_at < " + sql.literal(cutoff)));
         cutoff(CLOSED_REJECTS).ifPresent(cutoff -> old.add("""
                 (coalesce(replayed_at, rejected_at) < %s
-                  and (not (%s) or run_id not in (select id from etl_run where status = 'ok')))""".formatted(sql.literal(cutoff), BadTable.OPEN)));
+                  and (not (%s) or run_id in (select id from etl_run where status <> 'ok')))""".formatted(sql.literal(cutoff), BadTable.OPEN)));
         for (Table table :
                 old.isEmpty() ? List.<Table>of() : project.warehouse().write(List.of(), BadTable::all)) {
             String target = StringUtils.substringBeforeLast(table.name(), "_");

@@ -121,6 +121,36 @@ class ReplayTest extends WarehouseTest {
         expect("select id from items order by id", "1", "2", "3");
     }
 
+    @Test
+    void rejectsTakeThePathOfTheRouteThatTheyTookBefore() {
+        project.table("items", ITEMS).routeYaml("items", """
+            - route:
+                id: items
+                from:
+                  uri: file:inbox/items
+                  steps:
+                    - choice:
+                        when:
+                          - simple: "${file:name} == 'signed.csv'"
+                            steps:
+                              - to: etl:read
+                              - to: etl:checksum?field=sig&of=id
+                              - to: etl:validate:items
+                              - to: etl:load:items
+                        otherwise:
+                          steps:
+                            - to: etl:read
+                            - to: etl:validate:items
+                            - to: etl:load:items
+            """);
+        project.run("items", "--file", project.write("signed.csv", "id,qty,sig\n1,1,wrong\n"));
+        project.runOn("items", "id,qty\n2,0\n");
+        project.table("items", ITEMS.replace("min: 1", "min: 0"));
+
+        assertThat(replay()).isEqualTo(new Counts(2, 1, 1, 0, 0));
+        expect("select id from items", "2");
+    }
+
     private Counts replay(Object... flags) {
         return project.sluice(ArrayUtils.addAll(new Object[] {"bad", "replay", "items", "--format", "json"}, flags))
                 .exitsWith(0)
