@@ -1,0 +1,224 @@
+package dev.sluice.source.extract;
+
+import dev.sluice.fault.Fault;
+import dev.sluice.fault.Mistake;
+import dev.sluice.fault.Outage;
+import dev.sluice.record.Json;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A read-only transaction on a source. It fails with a {@link Mistake} or an {@link Outage}. */
+final class Database implements AutoCloseable {
+    private static final int FIRST_FETCH_ROWS = 16;
+    private static final int MOST_FETCH_ROWS = 4096;
+    private static final long FETCH_BYTES = 4 << 20;
+    private static final int USUAL_VALUE_BYTES = 32;
+
+    private final Vendor vendor;
+    private final Connection connection;
+    private Vendor.Activity activity = Vendor.Activity.UNKNOWN;
+
+    @FunctionalInterface
+    interface Rows {
+        /** Takes a row that holds roughly so many bytes. */
+        void accept(@Nullable Object[] values, long size);
+    }
+
+    @FunctionalInterface
+    private interface Work<T> {
+        T run() throws SQLException;
+    }
+
+    private Database(Vendor vendor) {
+        this.vendor = vendor;
+        try {
+            connection = vendor.connect();
+        } catch (SQLException e) {
+            throw new Outage("cannot reach the connection \"%s\": %s".formatted(vendor.login, e.getMessage()), e);
+        }
+    }
+
+    static Database open(Vendor vendor) {
+        return open(vendor, false);
+    }
+
+    static Database open(Vendor vendor, boolean asksActivity) {
+        Database database = new Database(vendor);
+        try {
+            if (asksActivity) {
+                try (Statement statement = database.connection.createStatement()) {
+                    database.activity = vendor.activity(statement);
+                }
+            }
+            vendor.begin(database.connection);
+            return database;
+        } catch (SQLException e) {
+            database.close();
+            throw database.failure(e);
+        }
+    }
+
+    Vendor vendor() {
+        return vendor;
+    }
+
+    /** As it was just before the transaction began. */
+    Vendor.Activity activity() {
+        return activity;
+    }
+
+    /** Makes further connections, on any thread, that see what this one sees where the database can do that. */
+    Supplier<Database> twins() {
+        Optional<String> joining = withStatement(vendor::share);
+        return () -> {
+            Database twin = open(vendor);
+            try {
+                joining.ifPresent(sql -> twin.withStatement(statement -> statement.execute(sql)));
+                return twin;
+            } catch (Fault fault) {
+                twin.close();
+                throw fault;
+            }
+        };
+    }
+
+    String quote(String name) {
+        String mark = call(() -> connection.getMetaData().getIdentifierQuoteString());
+        return mark + name.replace(mark, mark + mark) + mark;
+    }
+
+    /** A name as the catalog has it: a database that keeps names in capitals takes one in small letters for that. */
+    String stored(String name) {
+        boolean isPlain = name.equals(name.toLowerCase(Locale.ROOT));
+        return isPlain && call(() -> connection.getMetaData().storesUpperCaseIdentifiers()) ? name.toUpperCase(Locale.ROOT) : name;
+    }
+
+    List<String> primaryKey(@Nullable String schema, String table) {
+        return call(() -> vendor.primaryKey(connection, schema, table));
+    }
+
+    List<SourceColumn> describe(Sql from) {
+        return call(() -> {
+            try (PreparedStatement query = prepare(Sql.of("select * from ").then(from).then(" where 1 = 0"));
+                    ResultSet rows = query.executeQuery()) {
+                ResultSetMetaData shape = rows.getMetaData();
+                List<SourceColumn> columns = new ArrayList<>();
+                for (int place = 1; place <= shape.getColumnCount(); place++) {
+                    columns.add(vendor.column(shape, place));
+                }
+                return columns;
+            }
+        });
+    }
+
+    /** The answer of a query for one value of the column's kind. */
+    Optional<Object> value(Sql sql, SourceColumn column) {
+        List<Object> found = new ArrayList<>();
+        stream(sql, List.of(column), (values, size) -> Optional.ofNullable(values[0]).ifPresent(found::add));
+        return found.stream().findFirst();
+    }
+
+    void stream(Sql sql, List<SourceColumn> columns, Rows out) {
+        SourceColumn.Getter[] getters = columns.stream().map(SourceColumn::getter).toArray(SourceColumn.Getter[]::new);
+        try (PreparedStatement query = prepare(sql)) {
+            query.setFetchSize(FIRST_FETCH_ROWS);
+            ResultSet rows = query.executeQuery();
+            try {
+                fetch(rows, getters, out);
+            } catch (RuntimeException e) {
+                vendor.abandon(connection);
+                throw e;
+            }
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            connection.close();
+        } catch (SQLException e) {
+            // Nothing was written, so nothing is lost.
+        }
+    }
+
+    /** Each fetch is sized by the widest row of the one before, so that long rows do not fill the heap. */
+    private static void fetch(ResultSet rows, SourceColumn.Getter[] getters, Rows out) throws SQLException {
+        int fetchRows = FIRST_FETCH_ROWS;
+        int left = fetchRows;
+        long widest = 1;
+        while (rows.next()) {
+            @Nullable Object[] values = new Object[getters.length];
+            long size = 0;
+            for (int i = 0; i < values.length; i++) {
+                values[i] = getters[i].get(rows, i + 1);
+                size += sizeOf(values[i]);
+            }
+            out.accept(values, size);
+            widest = Math.max(widest, size);
+            if (--left == 0) {
+                fetchRows = (int) Math.max(1, Math.min(Math.min(MOST_FETCH_ROWS, 4L * fetchRows), FETCH_BYTES / widest));
+                rows.setFetchSize(fetchRows);
+                left = fetchRows;
+                widest = 1;
+            }
+        }
+    }
+
+    private static int sizeOf(@Nullable Object value) {
+        if (value instanceof String text) {
+            return USUAL_VALUE_BYTES + text.length();
+        }
+        if (value instanceof Json json) {
+            return USUAL_VALUE_BYTES + json.text().length();
+        }
+        return USUAL_VALUE_BYTES + (value instanceof byte[] bytes ? bytes.length : 0);
+    }
+
+    private PreparedStatement prepare(Sql sql) throws SQLException {
+        PreparedStatement statement = connection.prepareStatement(sql.text());
+        for (int i = 0; i < sql.values().size(); i++) {
+            statement.setObject(i + 1, vendor.bindable(sql.values().get(i)));
+        }
+        return statement;
+    }
+
+    @FunctionalInterface
+    private interface StatementWork<T> {
+        T run(Statement statement) throws SQLException;
+    }
+
+    private <T> T withStatement(StatementWork<T> work) {
+        return call(() -> {
+            try (Statement statement = connection.createStatement()) {
+                return work.run(statement);
+            }
+        });
+    }
+
+    private <T> T call(Work<T> work) {
+        try {
+            return work.run();
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    private Fault failure(SQLException e) {
+        String words = String.valueOf(e.getMessage()).replaceAll("^ERROR: |^\\(conn=\\d+\\) |\\s*Position: \\d+|(?s)\\s*LINE \\d+:.*", "").replaceAll("\\s*\\n\\s*", " ");
+        return vendor.isMistake(e)
+                ? new Mistake("the connection \"%s\" refuses the query: %s".formatted(vendor.login, words), e)
+                : new Outage("the connection \"%s\" failed: %s".formatted(vendor.login, words), e);
+    }
+}

@@ -1,0 +1,43 @@
+package dev.sluice.source.extract;
+
+import dev.sluice.record.Type;
+import dev.sluice.warehouse.Dialect;
+import dev.sluice.warehouse.Login;
+import java.sql.Connection;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+
+/** A warehouse that lives in this process, and is reached through its dialect. */
+final class EmbeddedVendor extends Vendor {
+    private final Dialect dialect;
+
+    EmbeddedVendor(Login login, Dialect dialect) {
+        super(login);
+        this.dialect = dialect;
+    }
+
+    @Override
+    Connection connect() throws SQLException {
+        return dialect.connect();
+    }
+
+    /** The dialect's connection is in a transaction already, and a query in brackets cannot write. */
+    @Override
+    void begin(Connection connection) {}
+
+    @Override
+    boolean knowsLimit() {
+        return true;
+    }
+
+    @Override
+    boolean isMistake(SQLException failure) {
+        return dialect.blame(failure) != Dialect.Blame.SURROUNDINGS;
+    }
+
+    @Override
+    SourceColumn column(ResultSetMetaData shape, int place) throws SQLException {
+        Type type = dialect.syntax().typeOf(shape.getColumnTypeName(place), shape.getPrecision(place), shape.getScale(place));
+        return new SourceColumn(shape.getColumnLabel(place), type, SourceColumn.AS_IT_IS, (rows, at) -> dialect.read(rows, at, type));
+    }
+}

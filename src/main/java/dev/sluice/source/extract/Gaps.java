@@ -1,0 +1,86 @@
+package dev.sluice.source.extract;
+
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** For a watermark that is a table's whole key: the ids that were missing, each of which a transaction may still hold. */
+final class Gaps implements Window {
+    static final int MOST = 100_000;
+
+    private final NavigableMap<Long, Gap> byStart = new TreeMap<>();
+    private final long now = System.currentTimeMillis();
+    private long highest;
+    private boolean overflowed;
+
+    /** It holds the ids above its place in the map, up to the last. */
+    private record Gap(long last, long noticedMillis) {}
+
+    Gaps(long watermark) {
+        highest = watermark;
+    }
+
+    @Override
+    public List<Span> reopen(long watermark) {
+        return byStart.entrySet().stream().map(gap -> new Span(gap.getKey(), gap.getValue().last)).toList();
+    }
+
+    @Override
+    public void aim(Horizon horizon, long upTo) {}
+
+    @Override
+    public boolean admit(long mark, @Nullable Object[] values) {
+        if (mark > highest) {
+            keep(highest, mark - 1, now);
+            highest = mark;
+            return true;
+        }
+        Map.Entry<Long, Gap> around = byStart.lowerEntry(mark);
+        if (around != null && mark <= around.getValue().last) {
+            Gap gap = around.getValue();
+            byStart.remove(around.getKey());
+            keep(around.getKey(), mark - 1, gap.noticedMillis);
+            keep(mark, gap.last, gap.noticedMillis);
+        }
+        return true;
+    }
+
+    @Override
+    public boolean close(Horizon horizon, long watermark) {
+        keep(highest, watermark, now);
+        byStart.values().removeIf(gap -> gap.noticedMillis < horizon.settled().toEpochMilli());
+        return overflowed;
+    }
+
+    @Override
+    public void write(DataOutput out) throws IOException {
+        out.writeInt(byStart.size());
+        for (Map.Entry<Long, Gap> gap : byStart.entrySet()) {
+            out.writeLong(gap.getKey());
+            out.writeLong(gap.getValue().last);
+            out.writeLong(gap.getValue().noticedMillis);
+        }
+    }
+
+    @Override
+    public void read(DataInput in) throws IOException {
+        for (int left = in.readInt(); left > 0; left--) {
+            keep(in.readLong(), in.readLong(), in.readLong());
+        }
+    }
+
+    private void keep(long above, long last, long noticedMillis) {
+        if (above < last) {
+            byStart.put(above, new Gap(last, noticedMillis));
+            if (byStart.size() > MOST) {
+                byStart.pollFirstEntry();
+                overflowed = true;
+            }
+        }
+    }
+}

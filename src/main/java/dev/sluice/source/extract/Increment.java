@@ -1,0 +1,122 @@
+package dev.sluice.source.extract;
+
+import dev.sluice.delivery.Delivery;
+import dev.sluice.option.Options;
+import dev.sluice.record.Unreadable;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** One delivery of the rows past a watermark, and of those that were committed late below it. */
+final class Increment {
+    private static final int SPANS_A_QUERY = 200;
+
+    private final Extract extract;
+    private final Options options;
+    private final Delivery delivery;
+    private final Relation relation;
+    private final Scan scan;
+    private final Scale scale;
+    private final String reference;
+    private final Position position;
+    private final long watermark;
+    private final Window window;
+    private long latest;
+
+    Increment(Extract extract, Delivery delivery, Relation relation, Scan scan, Scale scale, Position position) {
+        this.extract = extract;
+        this.options = extract.options();
+        this.delivery = delivery;
+        this.relation = relation;
+        this.scan = scan;
+        this.scale = scale;
+        this.position = position;
+        reference = relation.refer(scale.column());
+        watermark = position.watermark(scale);
+        window = newWindow();
+    }
+
+    /** Looks at the source as a run begins. The database was asked for its activity no earlier than the instant. */
+    Horizon horizon(Instant asked) {
+        long top = relation.extreme("max", scale.column(), scale.marked(reference)).map(scale::mark).orElse(Scale.NONE);
+        return Horizon.of(top, asked, relation.database().activity(), options);
+    }
+
+    /** Reads one chunk, and tells whether the run has more. Its first chunk also takes in the late rows. */
+    boolean read(Horizon horizon, boolean isFirst) {
+        String subject = extract.subject(scale.column().name(), delivery);
+        long unmarked = position.restore(subject, scale, window);
+        if (isFirst) {
+            unmarked = readUnmarked(unmarked);
+        }
+        List<Window.Span> late = isFirst ? window.reopen(watermark) : List.of();
+        long upTo = Math.max(watermark, endOfChunk(horizon.top()));
+        window.aim(horizon, upTo);
+        for (int from = 0; from < late.size(); from += SPANS_A_QUERY) {
+            read(late.subList(from, Math.min(late.size(), from + SPANS_A_QUERY)));
+        }
+        if (upTo > watermark) {
+            read(List.of(new Window.Span(watermark, upTo)));
+        }
+        boolean hasMore = upTo < horizon.top();
+        if (window.close(horizon, upTo) && !hasMore && !horizon.isQuiet()) {
+            delivery.warn("more rows came while other transactions were open than Sluice can remember; if one of those"
+                    + " commits a row with an old %s, it is missed".formatted(scale.column().name()));
+        }
+        if (delivery.request().date() == null) {
+            Position.store(delivery, subject, scale, upTo, unmarked, window);
+        }
+        return hasMore;
+    }
+
+    /** An append must know a row again whatever has become of it; a load by key should see every change. */
+    private Window newWindow() {
+        String name = scale.column().name();
+        if (!scale.isTime() && relation.primaryKey().equals(List.of(name))) {
+            return new Gaps(watermark);
+        }
+        List<String> columns = Relation.names(scan.columns());
+        List<String> identity = Extraction.appends(delivery) && !scan.key().isEmpty()
+                ? Stream.concat(scan.key().stream(), Stream.of(name)).toList()
+                : columns;
+        return new Overlap(scale, watermark, columns, identity, Duration.ofDays(options.get(Extract.LOOKBACK)));
+    }
+
+    private long readUnmarked(long loadedBefore) {
+        String name = scale.column().name();
+        long count = relation.count(scale.unmarked(reference));
+        if (position.isStart() && count > 0) {
+            scan.read(relation, scale.unmarked(reference));
+            delivery.warn("%d rows have no watermark: their %s is NULL or out of range. This first run loads them, and no later one".formatted(count, name));
+            return count;
+        }
+        if (count > loadedBefore) {
+            delivery.warn("%d more rows have no watermark: their %s is NULL or out of range. They are not loaded until they have one".formatted(count - loadedBefore, name));
+        }
+        return Math.min(count, loadedBefore);
+    }
+
+    /** A chunk takes in all rows of its last mark, so that no crash falls among them. */
+    private long endOfChunk(long top) {
+        boolean isWhole = delivery.request().isTrial() || delivery.request().date() != null;
+        if (top <= watermark || isWhole || !relation.database().vendor().knowsLimit()) {
+            return top;
+        }
+        Sql next = relation.select(scale.column().select(reference), scale.between(reference, watermark, top))
+                .then(" order by %s limit 1 offset %d".formatted(reference, options.get(Extract.CHUNK) - 1));
+        return relation.database().value(next, scale.column()).map(scale::mark).orElse(top);
+    }
+
+    private void read(List<Window.Span> spans) {
+        int place = scan.columns().indexOf(scale.column());
+        Sql condition = Sql.anyOf(spans.stream().map(span -> scale.between(reference, span.above(), span.upTo())).toList());
+        latest = spans.get(0).above() + 1;
+        scan.read(relation, condition, " order by " + reference, values -> {
+            // A date that is partly zero has a place in the order, but no value.
+            Object value = values[place];
+            latest = value == null || value instanceof Unreadable ? latest : scale.mark(value);
+            return window.admit(latest, values);
+        });
+    }
+}

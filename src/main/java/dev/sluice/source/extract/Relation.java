@@ -1,0 +1,67 @@
+package dev.sluice.source.extract;
+
+import dev.sluice.option.Suggestion;
+import dev.sluice.record.Schema;
+import dev.sluice.record.Type;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * The table or query that is read, as its database describes it.
+ *
+ * @param from what follows {@code from}, under the alias {@code src}
+ * @param primaryKey the columns that the database keeps unique; maybe none
+ */
+record Relation(Database database, Sql from, List<SourceColumn> columns, List<String> primaryKey) {
+    private static final SourceColumn COUNT = SourceColumn.plain("count", Type.BIGINT);
+
+    static Relation ofTable(Database database, String name) {
+        List<String> parts = Arrays.stream(name.split("\\.", 2)).map(database::stored).toList();
+        Sql from = Sql.of(parts.stream().map(database::quote).collect(Collectors.joining(".")) + " src");
+        List<SourceColumn> columns = database.describe(from);
+        return new Relation(database, from, columns, database.primaryKey(parts.size() == 2 ? parts.get(0) : null, parts.get(parts.size() - 1)));
+    }
+
+    static Relation ofQuery(Database database, Sql query) {
+        // The line break ends a comment.
+        Sql from = Sql.of("(").then(query).then("\n) src");
+        return new Relation(database, from, database.describe(from), List.of());
+    }
+
+    Relation on(Database other) {
+        return new Relation(other, from, columns, primaryKey);
+    }
+
+    Optional<SourceColumn> find(String name) {
+        int place = Schema.of(names(columns), Type.ANY).find(name);
+        return place < 0 ? Optional.empty() : Optional.of(columns.get(place));
+    }
+
+    SourceColumn column(String name) {
+        return find(name).orElseThrow(() -> Suggestion.unknown("column", name, names(columns)));
+    }
+
+    /** The column as SQL names it. */
+    String refer(SourceColumn column) {
+        return "src." + database.quote(column.name());
+    }
+
+    Sql select(String what, Sql condition) {
+        return Sql.of("select " + what + " from ").then(from).then(" where ").then(condition);
+    }
+
+    long count(Sql condition) {
+        return (Long) database.value(select("count(*)", condition), COUNT).orElseThrow();
+    }
+
+    /** The column's {@code min} or {@code max}, if a row meets the condition. */
+    Optional<Object> extreme(String function, SourceColumn column, Sql condition) {
+        return database.value(select(column.select(function + "(" + refer(column) + ")"), condition), column);
+    }
+
+    static List<String> names(List<SourceColumn> columns) {
+        return columns.stream().map(SourceColumn::name).toList();
+    }
+}

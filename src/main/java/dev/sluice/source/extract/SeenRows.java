@@ -1,0 +1,137 @@
+package dev.sluice.source.extract;
+
+import dev.sluice.record.Values;
+import dev.sluice.warehouse.Epoch;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.util.Arrays;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+import org.apache.commons.codec.digest.MurmurHash3;
+
+/** The marks and digests of the rows above a floor, in the order of their marks. To stay small, it raises the floor. */
+final class SeenRows {
+    static final int MOST = 500_000;
+
+    private long floor;
+    private long[] marks = new long[64];
+    private long[] digests = new long[64];
+    private int size;
+    private boolean overflowed;
+
+    SeenRows(long floor) {
+        this.floor = floor;
+    }
+
+    static long digest(@Nullable Object[] values, int[] places) {
+        long digest = 0;
+        for (int place : places) {
+            digest = (digest ^ code(values[place])) * 0x9E3779B97F4A7C15L + 1;
+            digest = (digest ^ (digest >>> 32)) * 0xD6E8FEB86659FD93L;
+            digest ^= digest >>> 29;
+        }
+        return digest;
+    }
+
+    static SeenRows read(DataInput in) throws IOException {
+        SeenRows seen = new SeenRows(in.readLong());
+        long mark = 0;
+        for (int left = in.readInt(); left > 0; left--) {
+            mark += in.readLong();
+            seen.add(mark, in.readLong());
+        }
+        return seen;
+    }
+
+    /** Marks are written as steps, which compress well. */
+    void write(DataOutput out) throws IOException {
+        out.writeLong(floor);
+        out.writeInt(size);
+        for (int i = 0; i < size; i++) {
+            out.writeLong(marks[i] - (i == 0 ? 0 : marks[i - 1]));
+            out.writeLong(digests[i]);
+        }
+    }
+
+    long floor() {
+        return floor;
+    }
+
+    void add(long mark, long digest) {
+        if (size == marks.length) {
+            marks = Arrays.copyOf(marks, size * 2);
+            digests = Arrays.copyOf(digests, size * 2);
+        }
+        marks[size] = mark;
+        digests[size++] = digest;
+        if (size == 2 * MOST) {
+            trim();
+        }
+    }
+
+    void raiseFloor(long mark) {
+        floor = Math.max(floor, mark);
+        int gone = 0;
+        while (gone < size && marks[gone] <= floor) {
+            gone++;
+        }
+        size -= gone;
+        System.arraycopy(marks, gone, marks, 0, size);
+        System.arraycopy(digests, gone, digests, 0, size);
+    }
+
+    /** Forgets the oldest rows beyond the bound, and tells whether it ever had to. */
+    boolean trim() {
+        if (size > MOST) {
+            raiseFloor(marks[size - MOST - 1]);
+            overflowed = true;
+        }
+        return overflowed;
+    }
+
+    /** Knows each digest as often as it was added, since a table without a key may hold equal rows. */
+    Predicate<Long> recogniser() {
+        long[] sorted = Arrays.copyOf(digests, size);
+        Arrays.sort(sorted);
+        int[] used = new int[sorted.length];
+        return digest -> {
+            // A search for one value always ends at the same place, however often the value is there.
+            int found = Arrays.binarySearch(sorted, digest);
+            if (found < 0) {
+                return false;
+            }
+            if (used[found] == 0) {
+                int first = found;
+                while (first > 0 && sorted[first - 1] == digest) {
+                    first--;
+                }
+                used[found] = first;
+            }
+            used[found]++;
+            return used[found] <= sorted.length && sorted[used[found] - 1] == digest;
+        };
+    }
+
+    private static long code(@Nullable Object value) {
+        if (value == null) {
+            return Long.MIN_VALUE;
+        }
+        if (value instanceof Long number) {
+            return number;
+        }
+        if (value instanceof Instant time) {
+            return Epoch.micros(time);
+        }
+        if (value instanceof LocalDateTime time) {
+            return Epoch.micros(time);
+        }
+        Object plain = value instanceof BigDecimal number ? number.stripTrailingZeros() : value;
+        return MurmurHash3.hash128x64(plain instanceof byte[] bytes ? bytes : Values.text(plain).getBytes(StandardCharsets.UTF_8))[0];
+    }
+}

@@ -1,0 +1,87 @@
+package dev.sluice.source.extract;
+
+import dev.sluice.record.Json;
+import dev.sluice.record.Type;
+import dev.sluice.record.Unreadable;
+import dev.sluice.record.Values;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.Year;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column of the source, and how its values are fetched.
+ *
+ * @param wrapper what the server makes of a value before it sends it, with {@code %s} for the value
+ */
+record SourceColumn(String name, Type type, String wrapper, Getter getter) {
+    static final String AS_IT_IS = "%s";
+
+    @FunctionalInterface
+    interface Getter {
+        @Nullable
+        Object get(ResultSet rows, int place) throws SQLException;
+    }
+
+    /** Fetched in the way that JDBC lays down for the type. */
+    static SourceColumn plain(String name, Type type) {
+        return new SourceColumn(name, type, AS_IT_IS, switch (type.kind()) {
+            case TEXT -> ResultSet::getString;
+            case INT, BIGINT -> (rows, place) -> unlessNull(rows, rows.getLong(place));
+            case DECIMAL, ANY -> ResultSet::getBigDecimal;
+            case DOUBLE -> (rows, place) -> unlessNull(rows, rows.getDouble(place));
+            case BOOLEAN -> (rows, place) -> unlessNull(rows, rows.getBoolean(place));
+            case DATE -> as(LocalDate.class, day -> inYears(day.getYear(), day));
+            case DATETIME -> as(LocalDateTime.class, time -> inYears(time.getYear(), time));
+            case TIMESTAMP -> as(OffsetDateTime.class, time -> inYears(time.getYear(), time.toInstant()));
+            case TIME -> as(LocalTime.class, time -> time);
+            case JSON -> parsed(Json::new);
+            case BINARY -> ResultSet::getBytes;
+        });
+    }
+
+    /** By way of its text, a single-precision 0.1 stays 0.1. */
+    static SourceColumn singlePrecision(String name) {
+        return new SourceColumn(name, Type.DOUBLE, AS_IT_IS,
+                (rows, place) -> unlessNull(rows, Double.valueOf(Float.toString(rows.getFloat(place)))));
+    }
+
+    static Getter parsed(Function<String, @Nullable Object> parser) {
+        return (rows, place) -> {
+            String text = rows.getString(place);
+            return text == null ? null : parser.apply(text);
+        };
+    }
+
+    SourceColumn wrapped(String by) {
+        return new SourceColumn(name, type, by, getter);
+    }
+
+    String select(String expression) {
+        return wrapper.formatted(expression);
+    }
+
+    private static <T> Getter as(Class<T> kind, Function<T, Object> convert) {
+        return (rows, place) -> {
+            T value = rows.getObject(place, kind);
+            return value == null ? null : convert.apply(value);
+        };
+    }
+
+    private static @Nullable Object unlessNull(ResultSet rows, Object value) throws SQLException {
+        return rows.wasNull() ? null : value;
+    }
+
+    private static Object inYears(int year, Object time) {
+        if (year >= 1 && year <= 9999) {
+            return time;
+        }
+        String text = year == Year.MAX_VALUE ? "infinity" : year == Year.MIN_VALUE ? "-infinity" : Values.text(time);
+        return new Unreadable(text, "outside the years 1 to 9999");
+    }
+}
