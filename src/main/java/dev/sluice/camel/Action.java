@@ -3,13 +3,18 @@ package dev.sluice.camel;
 import dev.sluice.delivery.Sink;
 import dev.sluice.delivery.Source;
 import dev.sluice.delivery.Step;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.camel.Message;
 
 /** What an {@code etl:} endpoint does to a delivery: it begins one, adds a step to it, or ends it. */
 sealed interface Action {
-    /** Makes the delivery's source from the message that reaches the step */
-    record Begin(Function<Message, Source> source) implements Action {}
+    /** Makes the delivery's source from the message that reaches the step. The check refuses a sink that does not suit it. */
+    record Begin(Function<Message, Source> source, Consumer<Sink> check) implements Action {
+        Begin(Function<Message, Source> source) {
+            this(source, sink -> {});
+        }
+    }
 
     record Add(Step step) implements Action {}
 

@@ -53,4 +53,10 @@ record EtlRoute(
     boolean sendsTo(EtlRoute other) {
         return addresses.stream().anyMatch(address -> address.target().equals(other.from.target()));
     }
+
+    boolean mayUse(String scheme) {
+        return computesEndpoints
+                || from.scheme().equals(scheme)
+                || addresses.stream().anyMatch(address -> address.scheme().equals(scheme));
+    }
 }

@@ -10,10 +10,10 @@ sealed interface Flow {
     record Idle(boolean hasEnded) implements Flow {}
 
     /** A delivery that began at the place, and its steps so far. */
-    record Open(String place, List<Placed> steps) implements Flow {
+    record Open(String place, Action.Begin begin, List<Placed> steps) implements Flow {
         Open with(Placed step) {
             return new Open(
-                    place, Stream.concat(steps.stream(), Stream.of(step)).toList());
+                    place, begin, Stream.concat(steps.stream(), Stream.of(step)).toList());
         }
     }
 

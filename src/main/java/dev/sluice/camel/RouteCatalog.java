@@ -107,6 +107,9 @@ final class RouteCatalog {
         List<Mistake> mistakes = new ArrayList<>(route.mistakes());
         Stream.concat(Stream.of(route.from()), route.addresses().stream())
                 .filter(address -> !address.uri().isEmpty())
+                // A single run has no use for a scheduler, which takes time to start.
+                .filter(address -> !address.scheme().equals(CronComponent.SCHEME)
+                        || context.hasComponent(CronComponent.SCHEME) != null)
                 .forEach(address -> {
                     try {
                         address.resolve(context);

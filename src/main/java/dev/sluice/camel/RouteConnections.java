@@ -10,6 +10,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.camel.model.ProcessorDefinitionHelper;
 import org.apache.camel.model.ToDefinition;
+import org.apache.camel.spi.Registry;
 
 /** Finds the routes that name a connection which is not set. They stay off, so that a project can carry examples. */
 final class RouteConnections {
@@ -19,8 +20,10 @@ final class RouteConnections {
 
     private final Connections connections;
     private final Settings settings;
+    private final Registry beans;
 
-    RouteConnections(Project project) {
+    RouteConnections(Project project, Registry beans) {
+        this.beans = beans;
         this.connections = project.connections();
         this.settings = project.settings();
     }
@@ -51,6 +54,6 @@ final class RouteConnections {
                 .map(NAMED::matcher)
                 .filter(Matcher::matches)
                 .map(uri -> uri.group(1))
-                .filter(name -> !connections.has(name));
+                .filter(name -> !connections.has(name) && beans.lookupByName(name) == null);
     }
 }

@@ -170,7 +170,7 @@ final class RouteWalk {
             Action action = StepKind.actionOf(uri, etl);
             uri.options().values().stream()
                     .map(value -> new Address(value, address.place()))
-                    .filter(Address::isInternal)
+                    .filter(inner -> inner.isInternal() || inner.scheme().equals(PooledSqlComponent.SCHEME))
                     .forEach(this::reach);
             if (action instanceof Action.Add add) {
                 steps.add(add.step());
@@ -201,11 +201,11 @@ final class RouteWalk {
     }
 
     private Flow apply(Action action, EtlUri uri, String place, Flow flow) {
-        if (action instanceof Action.Begin) {
+        if (action instanceof Action.Begin begin) {
             if (flow instanceof Flow.Open open) {
                 throw new Mistake("%s comes before the records from %s are loaded".formatted(uri, open.place()));
             }
-            return new Flow.Open(place, List.of());
+            return new Flow.Open(place, begin, List.of());
         }
         if (flow instanceof Flow.Idle idle) {
             throw new Mistake(
@@ -222,6 +222,7 @@ final class RouteWalk {
             return longer;
         }
         Sink sink = ((Action.End) action).sink();
+        open.begin().check().accept(sink);
         sink.check(outline(open));
         List<Step> path = open.steps().stream().map(Flow.Placed::step).toList();
         pipelines.putIfAbsent(

@@ -52,7 +52,10 @@ public final class Routes implements AutoCloseable {
         switchboard = new Switchboard(context, project);
         catalog = new RouteCatalog(etl);
         chores = new Chores(etl, catalog);
-        connections = new RouteConnections(project);
+        connections = new RouteConnections(project, context.getRegistry());
+        if (catalog.all().stream().anyMatch(route -> route.mayUse(PooledSqlComponent.SCHEME))) {
+            install(PooledSqlComponent.SCHEME, PooledSqlComponent.create(context, project));
+        }
     }
 
     public List<String> ids() {
@@ -89,8 +92,29 @@ public final class Routes implements AutoCloseable {
 
     /** Builds every route without starting it, and throws all mistakes as one. */
     public void check() {
+        if (on().stream().anyMatch(Routes::isScheduled)) {
+            install(CronComponent.SCHEME, CronComponent.create(context, project.zone()));
+        }
         List<Mistake> mistakes = build(on());
         refuse(mistakes.isEmpty() ? catalog.rivals(on()) : mistakes);
+    }
+
+    /** Asks the source databases for what the routes name, and throws all mistakes as one. Returns what was not tried. */
+    public List<String> probe() {
+        List<Mistake> mistakes = new ArrayList<>();
+        List<String> untried = new ArrayList<>();
+        on().forEach(route -> Probes.extractions(context, project, route, mistakes, untried));
+        refuse(mistakes);
+        return untried;
+    }
+
+    /** Tells a route's source that this position is cleared. */
+    public void forget(String id, Map<String, String> position) {
+        Address from = connected(id).from();
+        if (SafeEndpoint.COMPONENTS.containsKey(from.scheme())
+                && from.resolve(context) instanceof SafeEndpoint endpoint) {
+            endpoint.forget(id, position);
+        }
     }
 
     /** Starts every route, or none if there is a mistake. */
@@ -98,6 +122,9 @@ public final class Routes implements AutoCloseable {
         check();
         switchboard.serve(catalog.all().stream().filter(this::startsByItself).toList());
         chores.serve(on());
+        if (context.hasComponent(CronComponent.SCHEME) instanceof CronComponent cron) {
+            cron.startFiring();
+        }
     }
 
     /** Starts what {@link #run} needs for one route. The route's own consumer does not start. */
@@ -125,9 +152,15 @@ public final class Routes implements AutoCloseable {
         }
         Route built = context.getRoute(route.id());
         Processor entry = switchboard.entry(route.id());
-        if (file == null && route.from().resolve(context) instanceof SafeEndpoint endpoint) {
+        Endpoint from = file == null && !isScheduled(route) ? route.from().resolve(context) : null;
+        if (from instanceof SafeEndpoint
+                || (from != null && route.from().scheme().equals(PooledSqlComponent.SCHEME))) {
             try {
-                endpoint.drain(entry, run);
+                if (from instanceof SafeEndpoint endpoint) {
+                    endpoint.drain(entry, run);
+                } else {
+                    PooledSqlComponent.drain(from, entry, run);
+                }
             } catch (IllegalArgumentException e) {
                 throw Faults.mistake(e).at(route.from().place());
             } catch (Exception e) {
@@ -192,6 +225,10 @@ public final class Routes implements AutoCloseable {
 
     EtlRoute route(String id) {
         return catalog.get(id);
+    }
+
+    private static boolean isScheduled(EtlRoute route) {
+        return route.from().scheme().equals(CronComponent.SCHEME);
     }
 
     private List<EtlRoute> on() {

@@ -9,6 +9,7 @@ import dev.sluice.load.export.Export;
 import dev.sluice.option.Option;
 import dev.sluice.option.Options;
 import dev.sluice.option.Suggestion;
+import dev.sluice.source.extract.Extract;
 import dev.sluice.source.rest.Fetch;
 import dev.sluice.step.Aggregate;
 import dev.sluice.step.Checksum;
@@ -39,6 +40,11 @@ record StepKind(String name, String argument, List<Option<?>> options, Factory f
                     NONE,
                     Fetch.OPTIONS,
                     (none, options, etl) -> fetch(new Fetch(options, etl.getCamelContext()))),
+            new StepKind(
+                    "extract",
+                    "CONNECTION",
+                    Extract.OPTIONS,
+                    (name, options, etl) -> extract(new Extract(name, options))),
             new StepKind("checksum", NONE, Checksum.OPTIONS, (none, options, etl) -> add(new Checksum(options))),
             new StepKind("validate", TABLE, List.of(), (table, options, etl) -> add(new Validate(table))),
             new StepKind("dedup", NONE, Dedup.OPTIONS, (none, options, etl) -> add(new Dedup(options))),
@@ -85,6 +91,10 @@ record StepKind(String name, String argument, List<Option<?>> options, Factory f
 
     private static Action fetch(Fetch fetch) {
         return new Action.Begin(message -> fetch.source());
+    }
+
+    private static Action extract(Extract extract) {
+        return new Action.Begin(message -> extract.source(), extract::check);
     }
 
     private static Action add(Step step) {

@@ -14,6 +14,7 @@ final class CheckCommand extends ProjectCommand {
         return invocation.camel().run(project, false, context -> {
             try (Routes routes = new Routes(context, project)) {
                 routes.check();
+                routes.probe().forEach(invocation.terminal()::complain);
                 routes.notes().forEach(invocation.terminal()::complain);
                 TableFiles tables = project.tables();
                 int tableFiles = tables.tables().size() + tables.summaries().size();

@@ -57,6 +57,11 @@ import picocli.CommandLine.TypeConversionException;
             BadReplayCommand.class,
             RoutesCommand.class,
             PruneCommand.class,
+            StateCommand.class,
+            StateShowCommand.class,
+            StateChangeCommand.class,
+            StateSetCommand.class,
+            StateResetCommand.class,
         })
 public final class Sluice {
     @CommandLine.Option(
@@ -128,6 +133,7 @@ public final class Sluice {
         commands.put("runs", RunsCommand::new);
         commands.put("bad", BadCommand::new);
         commands.put("prune", PruneCommand::new);
+        commands.put("state", StateCommand::new);
         // Reading a command's annotations takes time, so only the one that is named is read.
         if (!arguments.isEmpty() && commands.containsKey(arguments.get(0))) {
             commands.keySet().retainAll(Set.of(arguments.get(0)));

@@ -3,8 +3,10 @@ package dev.sluice.delivery;
 import dev.sluice.fault.Outage;
 import dev.sluice.warehouse.Answer;
 import dev.sluice.warehouse.Refusal;
+import dev.sluice.warehouse.Results;
 import dev.sluice.warehouse.Session;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -62,6 +64,30 @@ public final class State {
         } catch (Refusal inserted) {
             throw new Outage(stale(), inserted);
         }
+    }
+
+    /** Gives the name, value, version and time of each entry that has a value. */
+    public void list(Results results) {
+        session.query("""
+                select name, value, version, updated_at from etl_state
+                where owner = ? and value is not null order by name""", List.of(owner), results);
+    }
+
+    /** Sets an entry from outside a delivery. Every version is raised, so no delivery that is under way can commit. */
+    public void overrule(String name, String value) {
+        session.execute("update etl_state set version = version + 1 where owner = ?", owner);
+        put(name, value, get(name).version());
+    }
+
+    /** Clears all entries and returns what they held. They keep their rising versions, which stop a delivery under way. */
+    public Map<String, String> reset() {
+        Map<String, String> before = new TreeMap<>();
+        all().forEach((name, entry) -> entry.find().ifPresent(value -> before.put(name, value)));
+        session.execute(
+                "update etl_state set value = null, version = version + 1, updated_at = ? where owner = ?",
+                Instant.now(),
+                owner);
+        return before;
     }
 
     public void remove(String name) {

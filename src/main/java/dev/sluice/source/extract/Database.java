@@ -100,7 +100,9 @@ final class Database implements AutoCloseable {
     /** A name as the catalog has it: a database that keeps names in capitals takes one in small letters for that. */
     String stored(String name) {
         boolean isPlain = name.equals(name.toLowerCase(Locale.ROOT));
-        return isPlain && call(() -> connection.getMetaData().storesUpperCaseIdentifiers()) ? name.toUpperCase(Locale.ROOT) : name;
+        return isPlain && call(() -> connection.getMetaData().storesUpperCaseIdentifiers())
+                ? name.toUpperCase(Locale.ROOT)
+                : name;
     }
 
     List<String> primaryKey(@Nullable String schema, String table) {
@@ -109,7 +111,8 @@ final class Database implements AutoCloseable {
 
     List<SourceColumn> describe(Sql from) {
         return call(() -> {
-            try (PreparedStatement query = prepare(Sql.of("select * from ").then(from).then(" where 1 = 0"));
+            try (PreparedStatement query =
+                            prepare(Sql.of("select * from ").then(from).then(" where 1 = 0"));
                     ResultSet rows = query.executeQuery()) {
                 ResultSetMetaData shape = rows.getMetaData();
                 List<SourceColumn> columns = new ArrayList<>();
@@ -124,12 +127,16 @@ final class Database implements AutoCloseable {
     /** The answer of a query for one value of the column's kind. */
     Optional<Object> value(Sql sql, SourceColumn column) {
         List<Object> found = new ArrayList<>();
-        stream(sql, List.of(column), (values, size) -> Optional.ofNullable(values[0]).ifPresent(found::add));
+        stream(
+                sql,
+                List.of(column),
+                (values, size) -> Optional.ofNullable(values[0]).ifPresent(found::add));
         return found.stream().findFirst();
     }
 
     void stream(Sql sql, List<SourceColumn> columns, Rows out) {
-        SourceColumn.Getter[] getters = columns.stream().map(SourceColumn::getter).toArray(SourceColumn.Getter[]::new);
+        SourceColumn.Getter[] getters =
+                columns.stream().map(SourceColumn::getter).toArray(SourceColumn.Getter[]::new);
         try (PreparedStatement query = prepare(sql)) {
             query.setFetchSize(FIRST_FETCH_ROWS);
             ResultSet rows = query.executeQuery();
@@ -168,7 +175,8 @@ final class Database implements AutoCloseable {
             out.accept(values, size);
             widest = Math.max(widest, size);
             if (--left == 0) {
-                fetchRows = (int) Math.max(1, Math.min(Math.min(MOST_FETCH_ROWS, 4L * fetchRows), FETCH_BYTES / widest));
+                fetchRows =
+                        (int) Math.max(1, Math.min(Math.min(MOST_FETCH_ROWS, 4L * fetchRows), FETCH_BYTES / widest));
                 rows.setFetchSize(fetchRows);
                 left = fetchRows;
                 widest = 1;
@@ -216,7 +224,9 @@ final class Database implements AutoCloseable {
     }
 
     private Fault failure(SQLException e) {
-        String words = String.valueOf(e.getMessage()).replaceAll("^ERROR: |^\\(conn=\\d+\\) |\\s*Position: \\d+|(?s)\\s*LINE \\d+:.*", "").replaceAll("\\s*\\n\\s*", " ");
+        String words = String.valueOf(e.getMessage())
+                .replaceAll("^ERROR: |^\\(conn=\\d+\\) |\\s*Position: \\d+|(?s)\\s*LINE \\d+:.*", "")
+                .replaceAll("\\s*\\n\\s*", " ");
         return vendor.isMistake(e)
                 ? new Mistake("the connection \"%s\" refuses the query: %s".formatted(vendor.login, words), e)
                 : new Outage("the connection \"%s\" failed: %s".formatted(vendor.login, words), e);

@@ -37,7 +37,9 @@ final class EmbeddedVendor extends Vendor {
 
     @Override
     SourceColumn column(ResultSetMetaData shape, int place) throws SQLException {
-        Type type = dialect.syntax().typeOf(shape.getColumnTypeName(place), shape.getPrecision(place), shape.getScale(place));
-        return new SourceColumn(shape.getColumnLabel(place), type, SourceColumn.AS_IT_IS, (rows, at) -> dialect.read(rows, at, type));
+        Type type = dialect.syntax()
+                .typeOf(shape.getColumnTypeName(place), shape.getPrecision(place), shape.getScale(place));
+        return new SourceColumn(
+                shape.getColumnLabel(place), type, SourceColumn.AS_IT_IS, (rows, at) -> dialect.read(rows, at, type));
     }
 }

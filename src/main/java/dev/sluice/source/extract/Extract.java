@@ -1,6 +1,5 @@
 package dev.sluice.source.extract;
 
-import dev.sluice.table.TableFiles;
 import dev.sluice.delivery.Delivery;
 import dev.sluice.delivery.Sink;
 import dev.sluice.delivery.Source;
@@ -11,6 +10,7 @@ import dev.sluice.project.Connections;
 import dev.sluice.project.Project;
 import dev.sluice.record.Names;
 import dev.sluice.table.TableFile;
+import dev.sluice.table.TableFiles;
 import dev.sluice.warehouse.NamedParameters;
 import java.time.Duration;
 import java.time.LocalDate;
@@ -27,26 +27,53 @@ public record Extract(String connection, Options options) {
     private static final int MOST_PARALLEL = 32;
 
     static final Option<String> TABLE = Option.text("table", "The table or view to read, with its schema if need be.");
-    static final Option<String> QUERY = Option.text("query", "A query to read instead. It sees the business date as :date, and each --param by its name.");
-    static final Option<List<String>> COLUMNS = Option.names("columns", "The columns to read. Default: those that the table file needs, else all.");
-    static final Option<List<String>> KEY = Option.names("key", "The columns that identify a row. Default: the table's primary key.");
-    static final Option<String> WATERMARK = Option.text("watermark", "Reads only what is new by this column: a growing id, or the time of the last change.");
-    static final Option<Duration> OVERLAP = Option.duration("overlap", "How long before its transaction begins a row may have got its watermark. A day is taken where the database hides others' transactions, unless this is set.").orElse("10m");
-    static final Option<Integer> CHUNK = Option.number("chunk", "With a watermark: commits after about so many rows.", 1).orElse("1000000");
-    static final Option<String> DATE_COLUMN = Option.text("dateColumn", "Reads the rows of the business date by this column, in place of what that date loaded before.");
-    static final Option<Integer> LOOKBACK = Option.of("lookback", "Also reads so many earlier days again, for a source that changes old rows.", "a number of days", Extract::days).orElse("0");
+    static final Option<String> QUERY = Option.text(
+            "query", "A query to read instead. It sees the business date as :date, and each --param by its name.");
+    static final Option<List<String>> COLUMNS =
+            Option.names("columns", "The columns to read. Default: those that the table file needs, else all.");
+    static final Option<List<String>> KEY =
+            Option.names("key", "The columns that identify a row. Default: the table's primary key.");
+    static final Option<String> WATERMARK = Option.text(
+            "watermark", "Reads only what is new by this column: a growing id, or the time of the last change.");
+    static final Option<Duration> OVERLAP = Option.duration(
+                    "overlap",
+                    "How long before its transaction begins a row may have got its watermark. A day is taken where the database hides others' transactions, unless this is set.")
+            .orElse("10m");
+    static final Option<Integer> CHUNK = Option.number(
+                    "chunk", "With a watermark: commits after about so many rows.", 1)
+            .orElse("1000000");
+    static final Option<String> DATE_COLUMN = Option.text(
+            "dateColumn",
+            "Reads the rows of the business date by this column, in place of what that date loaded before.");
+    static final Option<Integer> LOOKBACK = Option.of(
+                    "lookback",
+                    "Also reads so many earlier days again, for a source that changes old rows.",
+                    "a number of days",
+                    Extract::days)
+            .orElse("0");
     static final Option<Integer> RATE = Option.number("rate", "Reads at most so many rows a second.", 1);
-    static final Option<Integer> PARALLEL = Option.number("parallel", "Without a watermark: reads so many ranges of the key at once, each on its own connection.", 1).orElse("1");
-    public static final List<Option<?>> OPTIONS = List.of(TABLE, QUERY, COLUMNS, KEY, WATERMARK, OVERLAP, CHUNK, DATE_COLUMN, LOOKBACK, RATE, PARALLEL);
+    static final Option<Integer> PARALLEL = Option.number(
+                    "parallel",
+                    "Without a watermark: reads so many ranges of the key at once, each on its own connection.",
+                    1)
+            .orElse("1");
+    public static final List<Option<?>> OPTIONS =
+            List.of(TABLE, QUERY, COLUMNS, KEY, WATERMARK, OVERLAP, CHUNK, DATE_COLUMN, LOOKBACK, RATE, PARALLEL);
 
     public Extract {
         boolean hasWatermark = options.has(WATERMARK);
         require(options.has(TABLE) != options.has(QUERY), "give etl:extract either table=NAME or query=SQL");
         require(!hasWatermark || !options.has(DATE_COLUMN), "give either watermark or dateColumn");
-        require(hasWatermark || !(options.has(OVERLAP) || options.has(CHUNK)), "overlap and chunk go with watermark=COLUMN");
-        require(!hasWatermark || !options.has(PARALLEL), "parallel does not go with a watermark, whose rows are read in order");
+        require(
+                hasWatermark || !(options.has(OVERLAP) || options.has(CHUNK)),
+                "overlap and chunk go with watermark=COLUMN");
+        require(
+                !hasWatermark || !options.has(PARALLEL),
+                "parallel does not go with a watermark, whose rows are read in order");
         require(options.get(PARALLEL) <= MOST_PARALLEL, "parallel takes at most " + MOST_PARALLEL);
-        require(!options.has(LOOKBACK) || hasWatermark || readsByDate(options), "lookback goes with dateColumn, a query with :date, or a watermark that is a time");
+        require(
+                !options.has(LOOKBACK) || hasWatermark || readsByDate(options),
+                "lookback goes with dateColumn, a query with :date, or a watermark that is a time");
     }
 
     public Source source() {
@@ -56,8 +83,12 @@ public record Extract(String connection, Options options) {
     /** Refuses a load that would lose rows, or hold them twice. */
     public void check(Sink sink) {
         if (options.has(WATERMARK)) {
-            require(!sink.removesAbsentRows(), "a watermark brings only new rows, and this load would remove all others; append or upsert them");
-            require(options.get(LOOKBACK) == 0 || sink.repeat() != Sink.Repeat.SEEN_BEFORE, "lookback reads rows again, so with a watermark it needs mode=upsert");
+            require(
+                    !sink.removesAbsentRows(),
+                    "a watermark brings only new rows, and this load would remove all others; append or upsert them");
+            require(
+                    options.get(LOOKBACK) == 0 || sink.repeat() != Sink.Repeat.SEEN_BEFORE,
+                    "lookback reads rows again, so with a watermark it needs mode=upsert");
         }
     }
 
@@ -92,7 +123,9 @@ public record Extract(String connection, Options options) {
 
     /** What a watermark is of. Other parameters would give other rows, which it says nothing about. */
     String subject(String column, Delivery delivery) {
-        return parameters(options).stream().distinct().filter(name -> !name.equals(DATE))
+        return parameters(options).stream()
+                .distinct()
+                .filter(name -> !name.equals(DATE))
                 .map(name -> " with " + name + "=" + delivery.parameter(name))
                 .collect(Collectors.joining("", name() + "." + column, ""));
     }
@@ -102,14 +135,18 @@ public record Extract(String connection, Options options) {
             return Relation.ofTable(database, options.get(TABLE));
         }
         String text = NamedParameters.replace(options.get(QUERY), name -> "?").replaceFirst(";\\s*$", "");
-        return Relation.ofQuery(database, new Sql(text, parameters(options).stream().map(parameter).toList()));
+        return Relation.ofQuery(
+                database,
+                new Sql(text, parameters(options).stream().map(parameter).toList()));
     }
 
     /** That of the watermark, or of the date column. */
     Optional<Scale> scale(Relation relation) {
         ZoneId zone = relation.database().vendor().login.zone();
         Optional<Scale> scale = options.find(WATERMARK).map(name -> Scale.ofWatermark(relation.column(name), zone));
-        require(!options.has(LOOKBACK) || scale.map(Scale::isTime).orElse(true), "lookback needs a watermark that is a time");
+        require(
+                !options.has(LOOKBACK) || scale.map(Scale::isTime).orElse(true),
+                "lookback needs a watermark that is a time");
         return scale.or(() -> options.find(DATE_COLUMN).map(name -> Scale.ofDate(relation.column(name), zone)));
     }
 
@@ -117,7 +154,8 @@ public record Extract(String connection, Options options) {
     List<String> key(Relation relation, TableFiles tables) {
         List<String> names = options.find(KEY)
                 .or(() -> options.find(TABLE)
-                        .filter(table -> connection.equals(Connections.WAREHOUSE) && relation.primaryKey().isEmpty())
+                        .filter(table -> connection.equals(Connections.WAREHOUSE)
+                                && relation.primaryKey().isEmpty())
                         .flatMap(tables::find)
                         .map(TableFile::key))
                 .orElse(relation.primaryKey());
@@ -125,7 +163,8 @@ public record Extract(String connection, Options options) {
     }
 
     private static boolean readsByDate(Options options) {
-        return !options.has(WATERMARK) && (options.has(DATE_COLUMN) || parameters(options).contains(DATE));
+        return !options.has(WATERMARK)
+                && (options.has(DATE_COLUMN) || parameters(options).contains(DATE));
     }
 
     /** The query's parameters, from the left. */

@@ -1,7 +1,7 @@
 package dev.sluice.source.extract;
 
-import dev.sluice.delivery.Outline;
 import dev.sluice.delivery.Delivery;
+import dev.sluice.delivery.Outline;
 import dev.sluice.delivery.Sink;
 import dev.sluice.delivery.Source;
 import dev.sluice.option.Options;
@@ -72,9 +72,12 @@ final class Extraction implements Source {
         if (options.has(Extract.WATERMARK)) {
             position = new Position(delivery);
             if (delivery.request().date() != null && appends(delivery)) {
-                delivery.skip("a run with --date leaves the watermark alone, so the rows that it appended would come twice");
+                delivery.skip(
+                        "a run with --date leaves the watermark alone, so the rows that it appended would come twice");
             }
-        } else if (!readsByDate() && delivery.sink().repeat() == Sink.Repeat.LATEST_OF_DATE) {
+        } else if (!readsByDate()
+                && delivery.sink().removesAbsentRows()
+                && delivery.sink().repeat() == Sink.Repeat.LATEST_OF_DATE) {
             guardPastSnapshot(delivery);
         }
     }
@@ -83,13 +86,21 @@ final class Extraction implements Source {
     public void read(Delivery delivery, Consumer<Batch> out) {
         Instant asked = Instant.now();
         Position stored = position;
-        try (Database database = Database.open(Vendor.of(delivery.project(), extract.connection()), stored != null && isFirstChunk)) {
+        try (Database database =
+                Database.open(Vendor.of(delivery.project(), extract.connection()), stored != null && isFirstChunk)) {
             Relation relation = extract.relation(database, delivery::parameter);
             Optional<Scale> scale = extract.scale(relation);
-            List<String> essential = stored == null ? List.of() : List.of(scale.orElseThrow().column().name());
+            List<String> essential = stored == null
+                    ? List.of()
+                    : List.of(scale.orElseThrow().column().name());
             Scan scan = new Scan(extract, relation, essential, delivery, out);
-            if (stored == null || (delivery.request().date() != null && scale.orElseThrow().isTime())) {
-                readAll(relation, scan, scale.map(days -> days.within(relation.refer(days.column()), delivery.businessDate())).orElse(Sql.ALL_ROWS));
+            if (stored == null
+                    || (delivery.request().date() != null && scale.orElseThrow().isTime())) {
+                readAll(
+                        relation,
+                        scan,
+                        scale.map(days -> days.within(relation.refer(days.column()), delivery.businessDate()))
+                                .orElse(Sql.ALL_ROWS));
             } else {
                 Increment increment = new Increment(extract, delivery, relation, scan, scale.orElseThrow(), stored);
                 Horizon known = isFirstChunk ? increment.horizon(asked) : Objects.requireNonNull(horizon);
@@ -112,17 +123,27 @@ final class Extraction implements Source {
     /** A live table shows today's rows, whatever date is asked for. */
     private void guardPastSnapshot(Delivery delivery) {
         LocalDate date = delivery.businessDate();
-        if (!date.isBefore(LocalDate.ofInstant(delivery.startedAt(), delivery.project().zone()).minusDays(1))) {
+        if (!date.isBefore(
+                LocalDate.ofInstant(delivery.startedAt(), delivery.project().zone())
+                        .minusDays(1))) {
             return;
         }
         Session session = delivery.session();
         String target = delivery.sink().table().replace(Outline.EACH_TABLE, extract.tableName());
-        boolean isTaken = session.tables().find(target).flatMap(table -> table.column(BUSINESS_DATE)).isPresent()
-                && session.number("select 1 from %s where %s >= ? limit 1".formatted(session.syntax().table(target), BUSINESS_DATE), date) > 0;
+        boolean isTaken = session.tables()
+                        .find(target)
+                        .flatMap(table -> table.column(BUSINESS_DATE))
+                        .isPresent()
+                && session.number(
+                                "select 1 from %s where %s >= ? limit 1"
+                                        .formatted(session.syntax().table(target), BUSINESS_DATE),
+                                date)
+                        > 0;
         if (isTaken) {
-            delivery.skip("%s has a snapshot of %s or later, and %s no longer shows that day".formatted(target, date, name()));
+            delivery.skip("%s has a snapshot of %s or later, and %s no longer shows that day"
+                    .formatted(target, date, name()));
         } else {
-            delivery.warn("the snapshot of %s holds the rows that %s has now".formatted(date, name()));
+            delivery.warn("the rows loaded for %s are those that %s has now".formatted(date, name()));
         }
     }
 }

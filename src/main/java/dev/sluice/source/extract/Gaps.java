@@ -27,7 +27,9 @@ final class Gaps implements Window {
 
     @Override
     public List<Span> reopen(long watermark) {
-        return byStart.entrySet().stream().map(gap -> new Span(gap.getKey(), gap.getValue().last)).toList();
+        return byStart.entrySet().stream()
+                .map(gap -> new Span(gap.getKey(), gap.getValue().last))
+                .toList();
     }
 
     @Override

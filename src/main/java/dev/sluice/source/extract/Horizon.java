@@ -16,7 +16,8 @@ record Horizon(long top, Instant settled, boolean isQuiet, Duration overlap) {
     private static final Duration BLIND_OVERLAP = Duration.ofDays(1);
 
     static Horizon of(long top, Instant asked, Vendor.Activity activity, Options options) {
-        Duration overlap = activity.isKnown() || options.has(Extract.OVERLAP) ? options.get(Extract.OVERLAP) : BLIND_OVERLAP;
+        Duration overlap =
+                activity.isKnown() || options.has(Extract.OVERLAP) ? options.get(Extract.OVERLAP) : BLIND_OVERLAP;
         Duration oldest = activity.oldest();
         Instant settled = asked.minus(overlap).minus(oldest == null ? Duration.ZERO : oldest);
         return new Horizon(top, settled, activity.isKnown() && oldest == null, overlap);

@@ -39,7 +39,9 @@ final class Increment {
 
     /** Looks at the source as a run begins. The database was asked for its activity no earlier than the instant. */
     Horizon horizon(Instant asked) {
-        long top = relation.extreme("max", scale.column(), scale.marked(reference)).map(scale::mark).orElse(Scale.NONE);
+        long top = relation.extreme("max", scale.column(), scale.marked(reference))
+                .map(scale::mark)
+                .orElse(Scale.NONE);
         return Horizon.of(top, asked, relation.database().activity(), options);
     }
 
@@ -62,7 +64,8 @@ final class Increment {
         boolean hasMore = upTo < horizon.top();
         if (window.close(horizon, upTo) && !hasMore && !horizon.isQuiet()) {
             delivery.warn("more rows came while other transactions were open than Sluice can remember; if one of those"
-                    + " commits a row with an old %s, it is missed".formatted(scale.column().name()));
+                    + " commits a row with an old %s, it is missed"
+                            .formatted(scale.column().name()));
         }
         if (delivery.request().date() == null) {
             Position.store(delivery, subject, scale, upTo, unmarked, window);
@@ -88,11 +91,15 @@ final class Increment {
         long count = relation.count(scale.unmarked(reference));
         if (position.isStart() && count > 0) {
             scan.read(relation, scale.unmarked(reference));
-            delivery.warn("%d rows have no watermark: their %s is NULL or out of range. This first run loads them, and no later one".formatted(count, name));
+            delivery.warn(
+                    "%d rows have no watermark: their %s is NULL or out of range. This first run loads them, and no later one"
+                            .formatted(count, name));
             return count;
         }
         if (count > loadedBefore) {
-            delivery.warn("%d more rows have no watermark: their %s is NULL or out of range. They are not loaded until they have one".formatted(count - loadedBefore, name));
+            delivery.warn(
+                    "%d more rows have no watermark: their %s is NULL or out of range. They are not loaded until they have one"
+                            .formatted(count - loadedBefore, name));
         }
         return Math.min(count, loadedBefore);
     }
@@ -110,7 +117,9 @@ final class Increment {
 
     private void read(List<Window.Span> spans) {
         int place = scan.columns().indexOf(scale.column());
-        Sql condition = Sql.anyOf(spans.stream().map(span -> scale.between(reference, span.above(), span.upTo())).toList());
+        Sql condition = Sql.anyOf(spans.stream()
+                .map(span -> scale.between(reference, span.above(), span.upTo()))
+                .toList());
         latest = spans.get(0).above() + 1;
         scan.read(relation, condition, " order by " + reference, values -> {
             // A date that is partly zero has a place in the order, but no value.

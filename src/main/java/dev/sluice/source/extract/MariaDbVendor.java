@@ -52,7 +52,8 @@ final class MariaDbVendor extends Vendor {
         // The start of a transaction is shown in the machine's zone.
         statement.execute("set time_zone = 'SYSTEM'");
         try {
-            return Activity.ask(statement,
+            return Activity.ask(
+                    statement,
                     "select timestampdiff(second, min(trx_started), now()), 0 from information_schema.innodb_trx");
         } catch (SQLException e) {
             if (e.getErrorCode() == NO_PROCESS_RIGHT) {
@@ -66,7 +67,8 @@ final class MariaDbVendor extends Vendor {
     void begin(Connection connection) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             // The server gives up on a reader that pauses, as this one does while the warehouse is busy.
-            statement.execute("set time_zone = '%s', net_write_timeout = 3600".formatted(offset.getId().replace("Z", "+00:00")));
+            statement.execute("set time_zone = '%s', net_write_timeout = 3600"
+                    .formatted(offset.getId().replace("Z", "+00:00")));
             statement.execute("set session transaction isolation level repeatable read, read only");
         }
         connection.setAutoCommit(false);
@@ -96,7 +98,9 @@ final class MariaDbVendor extends Vendor {
 
     @Override
     List<String> primaryKey(Connection connection, @Nullable String schema, String table) throws SQLException {
-        return names(connection.getMetaData().getPrimaryKeys(schema == null ? connection.getCatalog() : schema, null, table));
+        return names(connection
+                .getMetaData()
+                .getPrimaryKeys(schema == null ? connection.getCatalog() : schema, null, table));
     }
 
     @Override
@@ -107,8 +111,15 @@ final class MariaDbVendor extends Vendor {
         return switch (declared) {
             case "FLOAT", "FLOAT UNSIGNED" -> SourceColumn.singlePrecision(name);
             case "BIT", "YEAR" -> SourceColumn.plain(name, type).wrapped("cast(%s as unsigned)");
-            case "TIME" -> new SourceColumn(name, type, AS_TEXT, SourceColumn.parsed(text -> TIME_OF_DAY.matcher(text).matches() ? LocalTime.parse(text) : text));
-            case "DATE", "DATETIME", "TIMESTAMP" -> new SourceColumn(name, type, AS_TEXT, SourceColumn.parsed(text -> time(text, type)));
+            case "TIME" ->
+                new SourceColumn(
+                        name,
+                        type,
+                        AS_TEXT,
+                        SourceColumn.parsed(
+                                text -> TIME_OF_DAY.matcher(text).matches() ? LocalTime.parse(text) : text));
+            case "DATE", "DATETIME", "TIMESTAMP" ->
+                new SourceColumn(name, type, AS_TEXT, SourceColumn.parsed(text -> time(text, type)));
             default -> SourceColumn.plain(name, type);
         };
     }

@@ -52,7 +52,9 @@ final class Overlap implements Window {
         storedWatermark = watermark;
         wasSeen = seen.recogniser();
         seen = new SeenRows(floor);
-        long from = lookback.isZero() || watermark == Scale.NONE ? floor : Math.min(floor, watermark - scale.span(lookback) - 1);
+        long from = lookback.isZero() || watermark == Scale.NONE
+                ? floor
+                : Math.min(floor, watermark - scale.span(lookback) - 1);
         return from < watermark ? List.of(new Span(from, watermark)) : List.of();
     }
 
@@ -92,7 +94,12 @@ final class Overlap implements Window {
             }
             sightings.add(new Sighting(now, watermark));
         }
-        return seen.trim() && (!scale.isTime() || seen.floor() >= Math.min(horizon.top() - scale.span(horizon.overlap()), scale.earliestFrom(horizon.settled())));
+        return seen.trim()
+                && (!scale.isTime()
+                        || seen.floor()
+                                >= Math.min(
+                                        horizon.top() - scale.span(horizon.overlap()),
+                                        scale.earliestFrom(horizon.settled())));
     }
 
     @Override

@@ -47,11 +47,13 @@ final class Position {
         if (window.isEmpty()) {
             return 0;
         }
-        try (DataInputStream in = new DataInputStream(new BufferedInputStream(new InflaterInputStream(new ByteArrayInputStream(Base64.getDecoder().decode(window.get())))))) {
+        try (DataInputStream in = new DataInputStream(new BufferedInputStream(new InflaterInputStream(
+                new ByteArrayInputStream(Base64.getDecoder().decode(window.get())))))) {
             String stored = in.readUTF();
             boolean wasSetByHand = !in.readUTF().equals(watermark.orElse(""));
             if (!wasSetByHand && !stored.equals(subject)) {
-                throw new Mistake("the route's position is that of %s, not of %s; use \"sluice state reset\" or \"set\"".formatted(stored, subject));
+                throw new Mistake("the route's position is that of %s, not of %s; use \"sluice state reset\" or \"set\""
+                        .formatted(stored, subject));
             }
             long unmarked = in.readLong();
             if (!wasSetByHand && in.readBoolean() == into instanceof Gaps) {

@@ -1,9 +1,9 @@
 package dev.sluice.source.extract;
 
-import dev.sluice.warehouse.postgres.Postgres;
 import dev.sluice.record.Type;
 import dev.sluice.record.Unreadable;
 import dev.sluice.warehouse.Login;
+import dev.sluice.warehouse.postgres.Postgres;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

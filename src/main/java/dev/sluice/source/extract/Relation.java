@@ -18,10 +18,15 @@ record Relation(Database database, Sql from, List<SourceColumn> columns, List<St
     private static final SourceColumn COUNT = SourceColumn.plain("count", Type.BIGINT);
 
     static Relation ofTable(Database database, String name) {
-        List<String> parts = Arrays.stream(name.split("\\.", 2)).map(database::stored).toList();
+        List<String> parts =
+                Arrays.stream(name.split("\\.", 2)).map(database::stored).toList();
         Sql from = Sql.of(parts.stream().map(database::quote).collect(Collectors.joining(".")) + " src");
         List<SourceColumn> columns = database.describe(from);
-        return new Relation(database, from, columns, database.primaryKey(parts.size() == 2 ? parts.get(0) : null, parts.get(parts.size() - 1)));
+        return new Relation(
+                database,
+                from,
+                columns,
+                database.primaryKey(parts.size() == 2 ? parts.get(0) : null, parts.get(parts.size() - 1)));
     }
 
     static Relation ofQuery(Database database, Sql query) {

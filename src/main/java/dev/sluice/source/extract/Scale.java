@@ -28,7 +28,8 @@ record Scale(SourceColumn column, ZoneId zone) {
         Scale scale = new Scale(column, zone);
         Type type = column.type();
         if (!scale.isTime() && !type.equals(Type.ANY) && !(type.isExactNumber() && type.scale() == 0)) {
-            throw new Mistake("a watermark is a whole number, a date or a time, and %s is %s".formatted(column.name(), type));
+            throw new Mistake(
+                    "a watermark is a whole number, a date or a time, and %s is %s".formatted(column.name(), type));
         }
         return scale;
     }
@@ -36,7 +37,8 @@ record Scale(SourceColumn column, ZoneId zone) {
     static Scale ofDate(SourceColumn column, ZoneId zone) {
         Scale scale = new Scale(column, zone);
         if (!scale.isTime()) {
-            throw new Mistake("dateColumn takes a date or a time, and %s is %s; use a query with :date".formatted(column.name(), column.type()));
+            throw new Mistake("dateColumn takes a date or a time, and %s is %s; use a query with :date"
+                    .formatted(column.name(), column.type()));
         }
         return scale;
     }
@@ -61,7 +63,9 @@ record Scale(SourceColumn column, ZoneId zone) {
         if (Cast.to(Type.BIGINT, zone).apply(value) instanceof Long number) {
             return number;
         }
-        throw new DeliveryFault("the watermark %s has the value %s, which is neither a time nor a whole number within 64 bits".formatted(column.name(), Values.text(value)));
+        throw new DeliveryFault(
+                "the watermark %s has the value %s, which is neither a time nor a whole number within 64 bits"
+                        .formatted(column.name(), Values.text(value)));
     }
 
     Object value(long mark) {
@@ -76,7 +80,8 @@ record Scale(SourceColumn column, ZoneId zone) {
     long parse(String text) {
         Object value = Cast.to(isTime() ? column.type() : Type.BIGINT, zone).apply(text);
         if (value instanceof Cast.Invalid invalid) {
-            throw new Mistake("the stored watermark \"%s\" %s; mend it with \"sluice state set\"".formatted(text, invalid.why()));
+            throw new Mistake(
+                    "the stored watermark \"%s\" %s; mend it with \"sluice state set\"".formatted(text, invalid.why()));
         }
         return mark(value);
     }
@@ -104,12 +109,18 @@ record Scale(SourceColumn column, ZoneId zone) {
 
     /** True for the values that have a mark: not NULL, a zero date or an infinite time. */
     Sql marked(String reference) {
-        return isTime() ? Sql.of(reference + " between ? and ?", startOf(FIRST_DAY), startOf(LAST_DAY)) : Sql.of(reference + " is not null");
+        return isTime()
+                ? Sql.of(reference + " between ? and ?", startOf(FIRST_DAY), startOf(LAST_DAY))
+                : Sql.of(reference + " is not null");
     }
 
     Sql unmarked(String reference) {
         Sql missing = Sql.of(reference + " is null");
-        return isTime() ? Sql.anyOf(List.of(missing, Sql.of("%s < ? or %1$s > ?".formatted(reference), startOf(FIRST_DAY), startOf(LAST_DAY)))) : missing;
+        return isTime()
+                ? Sql.anyOf(List.of(
+                        missing,
+                        Sql.of("%s < ? or %1$s > ?".formatted(reference), startOf(FIRST_DAY), startOf(LAST_DAY))))
+                : missing;
     }
 
     /** True for the marks above the first, up to the second. */
@@ -123,6 +134,10 @@ record Scale(SourceColumn column, ZoneId zone) {
     }
 
     private Object startOf(LocalDate day) {
-        return isDate() ? day : column.type().equals(Type.DATETIME) ? day.atStartOfDay() : day.atStartOfDay(zone).toInstant();
+        return isDate()
+                ? day
+                : column.type().equals(Type.DATETIME)
+                        ? day.atStartOfDay()
+                        : day.atStartOfDay(zone).toInstant();
     }
 }

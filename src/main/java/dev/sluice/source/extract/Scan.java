@@ -43,18 +43,29 @@ final class Scan {
         this.delivery = delivery;
         this.out = out;
         List<String> key = extract.key(relation, delivery.tables());
-        columns = Selection.of(relation, extract.options(), delivery, Stream.concat(key.stream(), essential.stream()).toList());
-        Optional<TableFile> file = delivery.steps().stream().flatMap(step -> step.tableFile(delivery.tables()).stream()).findFirst();
+        columns = Selection.of(
+                relation,
+                extract.options(),
+                delivery,
+                Stream.concat(key.stream(), essential.stream()).toList());
+        Optional<TableFile> file = delivery.steps().stream()
+                .flatMap(step -> step.tableFile(delivery.tables()).stream())
+                .findFirst();
         zone = relation.database().vendor().login.zone();
         boolean hasOwnZone = !zone.equals(delivery.project().zone());
         zoned = IntStream.range(0, columns.size())
                 .filter(place -> hasOwnZone && file.isPresent() && becomesInstant(columns.get(place), file.get()))
                 .toArray();
-        List<Column> schema = new ArrayList<>(columns.stream().map(column -> new Column(column.name(), column.type())).toList());
-        Arrays.stream(zoned).forEach(place -> schema.set(place, new Column(columns.get(place).name(), Type.TIMESTAMP)));
+        List<Column> schema = new ArrayList<>(columns.stream()
+                .map(column -> new Column(column.name(), column.type()))
+                .toList());
+        Arrays.stream(zoned)
+                .forEach(
+                        place -> schema.set(place, new Column(columns.get(place).name(), Type.TIMESTAMP)));
         origin = Origin.withHeader(extract.name(), new Schema(schema)).ofTable(extract.tableName(), key);
         pace = new Pace(extract.options().find(Extract.RATE).orElse(0));
-        counts = Stream.concat(file.stream(), delivery.tables().find(delivery.sink().table()).stream())
+        counts = Stream.concat(
+                        file.stream(), delivery.tables().find(delivery.sink().table()).stream())
                 .flatMap(table -> table.checks().stream())
                 .anyMatch(check -> check.measure() == Check.Measure.SOURCE_DIFFERENCE);
         out.accept(Batch.asRead(origin, List.of(), List.of()));
@@ -80,7 +91,9 @@ final class Scan {
         if (counts) {
             counted.addAndGet(relation.count(condition));
         }
-        String what = columns.stream().map(column -> column.select(relation.refer(column))).collect(Collectors.joining(", "));
+        String what = columns.stream()
+                .map(column -> column.select(relation.refer(column)))
+                .collect(Collectors.joining(", "));
         Batcher batcher = new Batcher(out);
         batcher.begin(origin);
         relation.database().stream(relation.select(what, condition).then(order), columns, (values, size) -> {

@@ -11,9 +11,8 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.util.Arrays;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
-
 import org.apache.commons.codec.digest.MurmurHash3;
+import org.jspecify.annotations.Nullable;
 
 /** The marks and digests of the rows above a floor, in the order of their marks. To stay small, it raises the floor. */
 final class SeenRows {
@@ -132,6 +131,7 @@ final class SeenRows {
             return Epoch.micros(time);
         }
         Object plain = value instanceof BigDecimal number ? number.stripTrailingZeros() : value;
-        return MurmurHash3.hash128x64(plain instanceof byte[] bytes ? bytes : Values.text(plain).getBytes(StandardCharsets.UTF_8))[0];
+        return MurmurHash3.hash128x64(
+                plain instanceof byte[] bytes ? bytes : Values.text(plain).getBytes(StandardCharsets.UTF_8))[0];
     }
 }

@@ -20,11 +20,16 @@ final class Selection {
     /** @param essential the key and the watermark, which are always read */
     static List<SourceColumn> of(Relation relation, Options options, Delivery delivery, List<String> essential) {
         if (options.has(Extract.COLUMNS)) {
-            return Stream.concat(options.get(Extract.COLUMNS).stream(), essential.stream()).map(relation::column).distinct().toList();
+            return Stream.concat(options.get(Extract.COLUMNS).stream(), essential.stream())
+                    .map(relation::column)
+                    .distinct()
+                    .toList();
         }
         List<SourceColumn> all = relation.columns();
         Optional<TableFile> mapping = mapping(delivery);
-        if (mapping.isEmpty() || !delivery.sourceColumns().stream().allMatch(name -> relation.find(name).isPresent())) {
+        if (mapping.isEmpty()
+                || !delivery.sourceColumns().stream()
+                        .allMatch(name -> relation.find(name).isPresent())) {
             return withoutRunId(all, essential, delivery);
         }
         TableFile file = mapping.get();
@@ -35,7 +40,8 @@ final class Selection {
                 .flatMap(names -> names)
                 .map(Names::fold)
                 .collect(Collectors.toSet());
-        Map<Boolean, List<SourceColumn>> isNeeded = all.stream().collect(Collectors.partitioningBy(column -> needed.contains(Names.fold(column.name()))));
+        Map<Boolean, List<SourceColumn>> isNeeded =
+                all.stream().collect(Collectors.partitioningBy(column -> needed.contains(Names.fold(column.name()))));
         List<SourceColumn> chosen = isNeeded.getOrDefault(true, List.of());
         List<SourceColumn> spare = withoutRunId(isNeeded.getOrDefault(false, List.of()), essential, delivery);
         if (!spare.isEmpty() && file.newColumns() == TableFile.NewColumns.WARN) {
@@ -50,15 +56,20 @@ final class Selection {
         for (Step step : delivery.steps()) {
             Optional<TableFile> file = step.tableFile(delivery.tables());
             if (file.isPresent() || step.sourceColumns(delivery.tables()).isEmpty()) {
-                return file.filter(found -> found.newColumns() == TableFile.NewColumns.WARN || found.newColumns() == TableFile.NewColumns.IGNORE);
+                return file.filter(found -> found.newColumns() == TableFile.NewColumns.WARN
+                        || found.newColumns() == TableFile.NewColumns.IGNORE);
             }
         }
         return Optional.empty();
     }
 
     /** A table that Sluice loaded has this column, and the next gets one of its own. */
-    private static List<SourceColumn> withoutRunId(List<SourceColumn> columns, List<String> essential, Delivery delivery) {
-        boolean isWanted = essential.contains(Table.RUN_ID) || delivery.sourceColumns().contains(Table.RUN_ID);
-        return columns.stream().filter(column -> isWanted || !column.name().equals(Table.RUN_ID)).toList();
+    private static List<SourceColumn> withoutRunId(
+            List<SourceColumn> columns, List<String> essential, Delivery delivery) {
+        boolean isWanted =
+                essential.contains(Table.RUN_ID) || delivery.sourceColumns().contains(Table.RUN_ID);
+        return columns.stream()
+                .filter(column -> isWanted || !column.name().equals(Table.RUN_ID))
+                .toList();
     }
 }

@@ -30,24 +30,31 @@ record SourceColumn(String name, Type type, String wrapper, Getter getter) {
 
     /** Fetched in the way that JDBC lays down for the type. */
     static SourceColumn plain(String name, Type type) {
-        return new SourceColumn(name, type, AS_IT_IS, switch (type.kind()) {
-            case TEXT -> ResultSet::getString;
-            case INT, BIGINT -> (rows, place) -> unlessNull(rows, rows.getLong(place));
-            case DECIMAL, ANY -> ResultSet::getBigDecimal;
-            case DOUBLE -> (rows, place) -> unlessNull(rows, rows.getDouble(place));
-            case BOOLEAN -> (rows, place) -> unlessNull(rows, rows.getBoolean(place));
-            case DATE -> as(LocalDate.class, day -> inYears(day.getYear(), day));
-            case DATETIME -> as(LocalDateTime.class, time -> inYears(time.getYear(), time));
-            case TIMESTAMP -> as(OffsetDateTime.class, time -> inYears(time.getYear(), time.toInstant()));
-            case TIME -> as(LocalTime.class, time -> time);
-            case JSON -> parsed(Json::new);
-            case BINARY -> ResultSet::getBytes;
-        });
+        return new SourceColumn(
+                name,
+                type,
+                AS_IT_IS,
+                switch (type.kind()) {
+                    case TEXT -> ResultSet::getString;
+                    case INT, BIGINT -> (rows, place) -> unlessNull(rows, rows.getLong(place));
+                    case DECIMAL, ANY -> ResultSet::getBigDecimal;
+                    case DOUBLE -> (rows, place) -> unlessNull(rows, rows.getDouble(place));
+                    case BOOLEAN -> (rows, place) -> unlessNull(rows, rows.getBoolean(place));
+                    case DATE -> as(LocalDate.class, day -> inYears(day.getYear(), day));
+                    case DATETIME -> as(LocalDateTime.class, time -> inYears(time.getYear(), time));
+                    case TIMESTAMP -> as(OffsetDateTime.class, time -> inYears(time.getYear(), time.toInstant()));
+                    case TIME -> as(LocalTime.class, time -> time);
+                    case JSON -> parsed(Json::new);
+                    case BINARY -> ResultSet::getBytes;
+                });
     }
 
     /** By way of its text, a single-precision 0.1 stays 0.1. */
     static SourceColumn singlePrecision(String name) {
-        return new SourceColumn(name, Type.DOUBLE, AS_IT_IS,
+        return new SourceColumn(
+                name,
+                Type.DOUBLE,
+                AS_IT_IS,
                 (rows, place) -> unlessNull(rows, Double.valueOf(Float.toString(rows.getFloat(place)))));
     }
 

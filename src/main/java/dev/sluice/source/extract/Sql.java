@@ -15,7 +15,9 @@ record Sql(String text, List<Object> values) {
     static Sql anyOf(List<Sql> conditions) {
         return new Sql(
                 conditions.stream().map(Sql::text).collect(Collectors.joining(" or ", "(", ")")),
-                conditions.stream().flatMap(condition -> condition.values.stream()).toList());
+                conditions.stream()
+                        .flatMap(condition -> condition.values.stream())
+                        .toList());
     }
 
     Sql then(String more) {
@@ -23,7 +25,9 @@ record Sql(String text, List<Object> values) {
     }
 
     Sql then(Sql more) {
-        return new Sql(text + more.text, Stream.concat(values.stream(), more.values.stream()).toList());
+        return new Sql(
+                text + more.text,
+                Stream.concat(values.stream(), more.values.stream()).toList());
     }
 
     Sql and(Sql condition) {

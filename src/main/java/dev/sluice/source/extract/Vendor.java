@@ -8,6 +8,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
 import java.sql.Statement;
 import java.sql.Types;
 import java.time.Duration;
@@ -50,7 +51,8 @@ class Vendor {
 
     static Vendor of(Project project, String connection) {
         Login login = project.connection(connection);
-        if (connection.equals(Connections.WAREHOUSE) && project.warehouse().file().isPresent()) {
+        if (connection.equals(Connections.WAREHOUSE)
+                && project.warehouse().file().isPresent()) {
             return new EmbeddedVendor(login, project.warehouse().dialect());
         }
         return switch (login.scheme()) {
@@ -71,7 +73,11 @@ class Vendor {
 
     /** Starts a transaction that cannot write, and that sees one state of the data where the database can do that. */
     void begin(Connection connection) throws SQLException {
-        connection.setReadOnly(true);
+        try {
+            connection.setReadOnly(true);
+        } catch (SQLFeatureNotSupportedException e) {
+            // JDBC makes it a hint, and Sluice sends only queries.
+        }
         connection.setAutoCommit(false);
     }
 
@@ -90,7 +96,8 @@ class Vendor {
     /** Whether the SQL is at fault, as against the server or the user's rights. */
     boolean isMistake(SQLException failure) {
         String state = String.valueOf(failure.getSQLState());
-        return !state.equals("42501") && Stream.of("42", "22", "21", "25006", "0A", "3F").anyMatch(state::startsWith);
+        return !state.equals("42501")
+                && Stream.of("42", "22", "21", "25006", "0A", "3F").anyMatch(state::startsWith);
     }
 
     /** A value as the driver takes it. */
@@ -99,7 +106,8 @@ class Vendor {
     }
 
     List<String> primaryKey(Connection connection, @Nullable String schema, String table) throws SQLException {
-        return names(connection.getMetaData().getPrimaryKeys(null, schema == null ? connection.getSchema() : schema, table));
+        return names(
+                connection.getMetaData().getPrimaryKeys(null, schema == null ? connection.getSchema() : schema, table));
     }
 
     SourceColumn column(ResultSetMetaData shape, int place) throws SQLException {
@@ -107,20 +115,23 @@ class Vendor {
         if (shape.getColumnType(place) == Types.REAL) {
             return SourceColumn.singlePrecision(name);
         }
-        return SourceColumn.plain(name, switch (shape.getColumnType(place)) {
-            case Types.TINYINT, Types.SMALLINT -> Type.INT;
-            case Types.INTEGER -> shape.isSigned(place) ? Type.INT : Type.BIGINT;
-            case Types.BIGINT -> Type.BIGINT;
-            case Types.NUMERIC, Types.DECIMAL -> SourceTypes.decimal(shape.getPrecision(place), shape.getScale(place));
-            case Types.FLOAT, Types.DOUBLE -> Type.DOUBLE;
-            case Types.BOOLEAN, Types.BIT -> Type.BOOLEAN;
-            case Types.DATE -> Type.DATE;
-            case Types.TIME -> Type.TIME;
-            case Types.TIMESTAMP -> Type.DATETIME;
-            case Types.TIMESTAMP_WITH_TIMEZONE -> Type.TIMESTAMP;
-            case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB -> Type.BINARY;
-            default -> Type.TEXT;
-        });
+        return SourceColumn.plain(
+                name,
+                switch (shape.getColumnType(place)) {
+                    case Types.TINYINT, Types.SMALLINT -> Type.INT;
+                    case Types.INTEGER -> shape.isSigned(place) ? Type.INT : Type.BIGINT;
+                    case Types.BIGINT -> Type.BIGINT;
+                    case Types.NUMERIC, Types.DECIMAL ->
+                        SourceTypes.decimal(shape.getPrecision(place), shape.getScale(place));
+                    case Types.FLOAT, Types.DOUBLE -> Type.DOUBLE;
+                    case Types.BOOLEAN, Types.BIT -> Type.BOOLEAN;
+                    case Types.DATE -> Type.DATE;
+                    case Types.TIME -> Type.TIME;
+                    case Types.TIMESTAMP -> Type.DATETIME;
+                    case Types.TIMESTAMP_WITH_TIMEZONE -> Type.TIMESTAMP;
+                    case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB -> Type.BINARY;
+                    default -> Type.TEXT;
+                });
     }
 
     /** The columns in an answer of {@link DatabaseMetaData#getPrimaryKeys}. */

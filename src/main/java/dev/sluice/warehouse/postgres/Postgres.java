@@ -53,7 +53,7 @@ public final class Postgres implements Dialect {
         try (Statement statement = connection.createStatement()) {
             // The source is told of a commit at once, so the commit must be on disk by then.
             statement.execute("""
-                    set time zone %s;
+                    %s;
                     set default_transaction_isolation = 'read committed';
                     set standard_conforming_strings = on;
                     set work_mem = '128MB';
@@ -65,7 +65,7 @@ public final class Postgres implements Dialect {
                     set tcp_keepalives_count = 6;
                     select set_config('synchronous_commit', 'on', false)
                     where current_setting('synchronous_commit') = 'off'
-                    """.formatted(zone(login.zone())));
+                    """.formatted(setZone(login.zone())));
             connection.setAutoCommit(false);
             return connection;
         } catch (SQLException e) {
@@ -74,11 +74,13 @@ public final class Postgres implements Dialect {
         }
     }
 
-    /** PostgreSQL reads the sign of an offset in a zone's name the other way round. */
-    private String zone(ZoneId zone) {
-        return zone.getRules().isFixedOffset()
-                ? Double.toString(zone.getRules().getOffset(Instant.EPOCH).getTotalSeconds() / 3600.0)
-                : syntax.text(zone.getId());
+    /** The statement that sets a session's zone. PostgreSQL reads the sign of an offset in a zone's name the other way round. */
+    public static String setZone(ZoneId zone) {
+        return "set time zone "
+                + (zone.getRules().isFixedOffset()
+                        ? Double.toString(
+                                zone.getRules().getOffset(Instant.EPOCH).getTotalSeconds() / 3600.0)
+                        : new PostgresSyntax(zone).text(zone.getId()));
     }
 
     @Override

@@ -1,0 +1,46 @@
+package dev.sluice.camel;
+
+import java.time.ZoneId;
+import java.util.Map;
+import java.util.TimeZone;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Component;
+import org.apache.camel.Endpoint;
+import org.apache.camel.component.quartz.QuartzComponent;
+
+/** {@code quartz:}, with cron times in the project's zone, and a run that ends before the next begins. */
+final class CronComponent extends QuartzComponent {
+    static final String SCHEME = "quartz";
+
+    private final ZoneId zone;
+
+    private CronComponent(CamelContext context, ZoneId zone) {
+        super(context);
+        this.zone = zone;
+        setEnableJmx(false);
+    }
+
+    /** As a plain component, so that the caller does not load this class before it needs it. */
+    static Component create(CamelContext context, ZoneId zone) {
+        return new CronComponent(context, zone);
+    }
+
+    /** Once the routes have started, so that no first firing finds its route missing. */
+    void startFiring() {
+        try {
+            doStartScheduler();
+        } catch (Exception e) {
+            throw Faults.of(e);
+        }
+    }
+
+    @Override
+    protected Endpoint createEndpoint(String uri, String remaining, Map<String, Object> parameters) throws Exception {
+        parameters.putIfAbsent("stateful", "true");
+        if (parameters.containsKey("cron")) {
+            parameters.putIfAbsent(
+                    "trigger.timeZone", TimeZone.getTimeZone(zone).getID());
+        }
+        return super.createEndpoint(uri, remaining, parameters);
+    }
+}

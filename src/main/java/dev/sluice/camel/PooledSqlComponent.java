@@ -1,0 +1,137 @@
+package dev.sluice.camel;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.sluice.fault.Fault;
+import dev.sluice.project.Connections;
+import dev.sluice.project.Project;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import javax.sql.DataSource;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Component;
+import org.apache.camel.Endpoint;
+import org.apache.camel.Exchange;
+import org.apache.camel.Processor;
+import org.apache.camel.component.sql.SqlComponent;
+import org.apache.camel.spi.ExceptionHandler;
+import org.apache.camel.support.ScheduledPollConsumer;
+import org.springframework.jdbc.datasource.AbstractDataSource;
+
+/** {@code sql:}, with a pool for each of the project's connections under its name. A pool connects when first used. */
+final class PooledSqlComponent extends SqlComponent {
+    static final String SCHEME = "sql";
+
+    private static final int MOST_CONNECTIONS = 8;
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
+
+    private final Project project;
+    private final Map<String, HikariDataSource> pools = new HashMap<>();
+
+    private PooledSqlComponent(CamelContext context, Project project) {
+        super(context);
+        this.project = project;
+        setAutowiredEnabled(false);
+    }
+
+    /** As a plain component, so that the caller does not load this class before it needs it. */
+    static Component create(CamelContext context, Project project) {
+        return new PooledSqlComponent(context, project);
+    }
+
+    /** Polls once, for {@code sluice run}. */
+    static void drain(Endpoint endpoint, Processor route, Run run) throws Exception {
+        Processor ticketed = exchange -> {
+            Exchange copy = exchange.copy();
+            copy.getExchangeExtension().setUnitOfWork(null);
+            // The consumer runs onConsume unless it sees a failure, which the route may have hidden.
+            exchange.setException(Ticket.send(route, copy, run).fault());
+        };
+        try (ScheduledPollConsumer consumer = (ScheduledPollConsumer) endpoint.createConsumer(ticketed)) {
+            consumer.setStartScheduler(false);
+            consumer.setExceptionHandler(new Failures(run.listener()));
+            consumer.start();
+            consumer.run();
+        }
+    }
+
+    @Override
+    protected Endpoint createEndpoint(String uri, String remaining, Map<String, Object> parameters) throws Exception {
+        Object named = parameters.getOrDefault("dataSource", Connections.WAREHOUSE);
+        String name = named.toString().replaceFirst("^#(bean:)?", "");
+        if (project.connections().has(name)) {
+            parameters.put("dataSource", pool(name));
+        }
+        // One delivery for the whole answer, unless each row is to be marked as read.
+        if (!parameters.containsKey("onConsume")) {
+            parameters.putIfAbsent("useIterator", "false");
+        }
+        return super.createEndpoint(uri, remaining, parameters);
+    }
+
+    @Override
+    protected synchronized void doStop() throws Exception {
+        super.doStop();
+        pools.values().forEach(HikariDataSource::close);
+    }
+
+    private synchronized DataSource pool(String name) {
+        return pools.computeIfAbsent(name, absent -> {
+            HikariDataSource pool = new HikariDataSource();
+            pool.setPoolName(name);
+            pool.setDataSource(new Unpooled(project, name));
+            pool.setMinimumIdle(0);
+            pool.setMaximumPoolSize(MOST_CONNECTIONS);
+            pool.setConnectionTimeout(LONGEST_WAIT.toMillis());
+            return pool;
+        });
+    }
+
+    private static final class Unpooled extends AbstractDataSource {
+        private final Project project;
+        private final String name;
+
+        Unpooled(Project project, String name) {
+            this.project = project;
+            this.name = name;
+        }
+
+        @Override
+        public Connection getConnection() throws SQLException {
+            return name.equals(Connections.WAREHOUSE)
+                    ? project.warehouse().dialect().connect()
+                    : project.connection(name).connect();
+        }
+
+        @Override
+        public Connection getConnection(String username, String password) throws SQLException {
+            return getConnection();
+        }
+
+        /** Each driver has its own limit. */
+        @Override
+        public void setLoginTimeout(int seconds) {}
+    }
+
+    /** Tells of the consumer's own failures. Those of the route have been told by their ticket. */
+    private record Failures(RunListener listener) implements ExceptionHandler {
+        @Override
+        public void handleException(Throwable failure) {
+            if (!(failure instanceof Fault)) {
+                listener.failed(Faults.of(failure));
+            }
+        }
+
+        @Override
+        public void handleException(String message, Throwable failure) {
+            handleException(failure);
+        }
+
+        @Override
+        public void handleException(String message, Exchange exchange, Throwable failure) {
+            handleException(failure);
+        }
+    }
+}

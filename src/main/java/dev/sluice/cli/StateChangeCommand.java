@@ -1,0 +1,38 @@
+package dev.sluice.cli;
+
+import dev.sluice.camel.Routes;
+import dev.sluice.option.Suggestion;
+import dev.sluice.project.Project;
+import dev.sluice.warehouse.Warehouse;
+import picocli.CommandLine.Parameters;
+
+/** A command that changes a route's position. */
+abstract class StateChangeCommand extends ProjectCommand {
+    @Parameters(index = "0", paramLabel = "ROUTE", description = "The route's id.")
+    String route = "";
+
+    /** Makes the change, and returns the words for it. */
+    abstract String change(Warehouse warehouse, Routes routes);
+
+    @Override
+    final int execute(Invocation invocation, Project project) {
+        Invocation.Service service = invocation.service();
+        if (service != null) {
+            return report(invocation, project, service.routes());
+        }
+        return new WarehouseDoor(invocation, project)
+                .enter(() -> invocation.camel().run(project, false, context -> {
+                    try (Routes routes = new Routes(context, project)) {
+                        return report(invocation, project, routes);
+                    }
+                }));
+    }
+
+    private int report(Invocation invocation, Project project, Routes routes) {
+        if (!routes.ids().contains(route)) {
+            throw Suggestion.unknown("route", route, routes.ids());
+        }
+        invocation.terminal().say(change(project.warehouse(), routes));
+        return ExitCode.DONE;
+    }
+}

@@ -1,0 +1,66 @@
+package dev.sluice.source.extract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.record.Type;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.util.HashSet;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+class WindowTest {
+    private static final Horizon BUSY = new Horizon(0, Instant.EPOCH, false, Duration.ZERO);
+    private static final Object[] NO_VALUES = {};
+
+    @Test
+    void gapsAreExactlyTheIdsNotSeen() {
+        Random random = new Random(1);
+        Gaps gaps = new Gaps(0);
+        Set<Long> seen = new HashSet<>(Set.of(300L));
+        gaps.admit(300, NO_VALUES);
+        random.longs(200, 1, 300).filter(seen::add).forEach(id -> gaps.admit(id, NO_VALUES));
+        gaps.close(BUSY, 300);
+
+        assertThat(gaps.reopen(300).stream()
+                        .flatMapToLong(span -> LongStream.rangeClosed(span.above() + 1, span.upTo())))
+                .isEqualTo(LongStream.range(1, 300)
+                        .filter(id -> !seen.contains(id))
+                        .boxed()
+                        .toList());
+        gaps.close(new Horizon(0, Instant.now().plusSeconds(1), true, Duration.ZERO), 300);
+        assertThat(gaps.reopen(300)).isEmpty();
+    }
+
+    @Test
+    void theOldestGapsGiveWayAtTheBound() {
+        Gaps gaps = new Gaps(0);
+        for (long id = 2; id <= 2L * (Gaps.MOST + 1); id += 2) {
+            gaps.admit(id, NO_VALUES);
+        }
+        assertThat(gaps.close(BUSY, 2L * (Gaps.MOST + 1))).isTrue();
+        assertThat(gaps.reopen(0)).hasSize(Gaps.MOST).startsWith(new Window.Span(2, 3));
+    }
+
+    @Test
+    void rowsGiveWayAtTheBoundWithAllOfTheirMark() {
+        SeenRows seen = new SeenRows(Scale.NONE);
+        for (long row = 0; row <= SeenRows.MOST; row++) {
+            seen.add(row / 10, row);
+        }
+        assertThat(seen.trim()).isTrue();
+        assertThat(seen.floor()).isZero();
+        assertThat(seen.recogniser()).rejects(9L).accepts(10L).rejects(10L);
+    }
+
+    @Test
+    void theFloorAllowsForClocksThatAreAboutToBePutBack() {
+        Scale scale = new Scale(SourceColumn.plain("at", Type.DATETIME), ZoneId.of("Europe/Berlin"));
+        assertThat(scale.value(scale.earliestFrom(Instant.parse("2024-10-27T00:50:00Z"))))
+                .isEqualTo(LocalDateTime.parse("2024-10-27T02:00"));
+    }
+}
