@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
@@ -121,15 +122,26 @@ final class HistoryMemory {
                 select distinct %2$s, case when _deletes then 'deleted' else 'seen' end, _at, _at, %3$d from %4$s e
                 where not exists (
                   select 1 from %1$s m where %5$s and e._at between m._from and m._to
-                  and m._kind <> 'rejected' and (m._kind = 'deleted') = e._deletes)""".formatted(times, columns.keys("e."), run, rows, columns.sameKey("m", "e")));
+                  and m._kind = case when e._deletes then 'deleted' else 'seen' end)""".formatted(times, columns.keys("e."), run, rows, columns.sameKey("m", "e")));
     }
 
     /** Lets the runs of dates that end the day before take in the business date, so that daily loads add no rows. */
     void extend(String rows) {
-        String keys = "(select distinct %s from %s e where _at = %s and not _deletes)"
-                .formatted(columns.keys(""), rows, clock.day(0));
-        String ending = "%s and t._kind = 'seen' and t._to = %s".formatted(columns.sameKey("t", "s"), clock.day(-1));
-        session.execute(session.syntax().update(times, keys, ending, Map.of("_to", clock.day(0))));
+        String keys = "(select distinct %s from %s e where not _deletes)".formatted(columns.keys(""), rows);
+        String ending = "%s and t._kind = 'seen' and t._to in (%s, %s)"
+                .formatted(columns.sameKey("t", "s"), clock.day(-1), clock.day(0));
+        Map<String, String> values = new TreeMap<>(Map.of("_to", clock.day(0), Table.RUN_ID, Long.toString(run)));
+        session.execute(session.syntax().update(times, keys, ending, values));
+    }
+
+    /** True for the records {@code s} whose key and time this run or a later one has told of. */
+    String toldSince(long firstRun) {
+        String ofKey = "exists (select 1 from %s t where %s and s._at between t._from and t._to and ".formatted(times, columns.sameKey("t", "s"));
+        String ofDate = completeDates
+                .map(dates -> " or (exists (select 1 from %s t where t._from = s._at and t._run_id > %d) and not %s t._kind = 'rejected'))"
+                        .formatted(dates, firstRun, ofKey))
+                .orElse("");
+        return "(%s t._kind <> 'rejected' and %s)%s)".formatted(ofKey, Precedence.writtenSince(firstRun), ofDate);
     }
 
     /** @param rejected the keys of which it says nothing, as working rows */

@@ -41,7 +41,6 @@ final class HistoryMerge {
                 columns,
                 clock,
                 effective.isPresent(),
-                delivery.source().isReplay(),
                 delivery.source().readsByDate());
         this.table = new HistoryTable(lane, merge.target(), timeline, memory);
     }
@@ -75,7 +74,7 @@ final class HistoryMerge {
 
     /** Returns how many of these staged rows tell something new. */
     long apply(String rows) {
-        String records = records(rows);
+        String records = delivery.source().isReplay() ? notOverruled(records(rows)) : records(rows);
         Optional<String> involved = involved(records)
                 .map(keys -> "exists (select 1 from %s i where %s)".formatted(keys, columns.sameKey("i", "s")));
         String alone = "select * from %s s where %s and "
@@ -90,6 +89,13 @@ final class HistoryMerge {
         return news;
     }
 
+    /** A reject that comes back takes its place in time, unless its own run or a later one told of that time. */
+    private String notOverruled(String records) {
+        long run = delivery.source().firstRun();
+        return table.work("replayed", "select * from %s s where %s and not %s".formatted(
+                records, table.startsNothing(merge.target().isOwn() ? Precedence.writtenSince(run) : Mode.ALL_ROWS), memory.toldSince(run)));
+    }
+
     private void remember(String records) {
         boolean byDate = effective.isEmpty() && !staging.hasChanges();
         if (byDate && toldAllKeys) {
@@ -100,7 +106,7 @@ final class HistoryMerge {
         }
         // A delete that the log orders may be voided, and must then leave no trace.
         String lasting = effective.isPresent() ? "not _ordered" : Mode.ALL_ROWS;
-        memory.add("(select * from %s s where %s and %s)".formatted(records, lasting, table.startsNothing()));
+        memory.add("(select * from %s s where %s and %s)".formatted(records, lasting, byDate ? Mode.ALL_ROWS : table.startsNothing(Mode.ALL_ROWS)));
     }
 
     /** The keys that a look at their current version cannot settle: repeated ones, and those first seen later. */

@@ -76,10 +76,10 @@ final class HistoryTable {
                         columns.same(columns::stored, value -> "s." + value.alias(), Role.TRACKED, Role.OVERWRITTEN));
     }
 
-    /** True for the records {@code s} at whose time no version starts. */
-    String startsNothing() {
-        return "not exists (select 1 from %s t where %s and %s = s._at)"
-                .formatted(joinableTarget(), columns.finds("s"), from);
+    /** True for the records {@code s} at whose time no version {@code t} starts for which the condition holds. */
+    String startsNothing(String condition) {
+        return "not exists (select 1 from %s t where %s and %s = s._at and %s)"
+                .formatted(joinableTarget(), columns.finds("s"), from, condition);
     }
 
     /** For records that are all that is known of their keys. Returns how many they are. */

@@ -117,7 +117,7 @@ public final class Precedence {
     }
 
     /** A row that a replay loaded is as old as the run that first read it. */
-    private static String writtenSince(long run) {
+    static String writtenSince(long run) {
         return "t.%1$s >= %2$d and t.%1$s not in (select run_id from etl_replay where first_run_id < %2$d)"
                 .formatted(Table.RUN_ID, run);
     }

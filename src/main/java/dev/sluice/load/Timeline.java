@@ -9,8 +9,7 @@ import dev.sluice.warehouse.Syntax;
  * it again. Each event on the line says that from {@code _at} on the key has these values, or is deleted.
  *
  * <p>Stored events have the {@code _seq} -1. At one time, the event of the highest {@code _rank} and {@code _seq}
- * holds: 0 is a version from 1900, 1 a replayed record, 2 a version's end, 3 a remembered time, 4 a version's start
- * and 5 any other record.
+ * holds: 0 is a version from 1900, 1 a version's end, 2 a remembered time, 3 a version's start and 4 a record.
  *
  * <p>MariaDB gets an AND or OR of window functions wrong when it stands within another, so such logic is a CASE.
  *
@@ -18,7 +17,7 @@ import dev.sluice.warehouse.Syntax;
  * @param corrects whether a record takes the place of a key's first one at the same time, back to 1900
  */
 record Timeline(
-        Syntax sql, HistoryColumns columns, HistoryClock clock, boolean dated, boolean replays, boolean corrects) {
+        Syntax sql, HistoryColumns columns, HistoryClock clock, boolean dated, boolean corrects) {
     private static final String FIRST_PRESENT =
             "(not _deletes and sum(case when _deletes then 0 else 1 end) over (line rows unbounded preceding) = 1)";
 
@@ -59,7 +58,7 @@ record Timeline(
                     when _deletes then false when not %3$s then false when %4$s then true
                     else coalesce(_at < max(case when _seq < 0 and not _deletes then _at end) over (partition by %1$s), false)
                     end as _repeats,
-                  _rank in (0, 2, 4) and lag(_seq) over line >= 0 and lag(_deletes) over line = _deletes as _yields
+                  _rank in (0, 1, 3) and lag(_seq) over line >= 0 and lag(_deletes) over line = _deletes as _yields
                 from (
                   select e.*, %5$s as _lasts,
                     lead(_at) over line = _at and (lead(_seq) over line < 0) = (_seq < 0) as _hidden
@@ -125,23 +124,22 @@ record Timeline(
     /** A remembered time takes its values from the version that began last before it, if that had not ended. */
     private String events(String records, String stored, String remembered) {
         return """
-                select %1$s, _at, %3$d as _rank, _seq, _deletes, _ordered, _revives, %4$s as _stored%2$s from %5$s r
+                select %1$s, _at, 4 as _rank, _seq, _deletes, _ordered, _revives, %3$s as _stored%2$s from %4$s r
                 union all
-                select %1$s, _at, case when _stored < _at then 0 else 4 end, -1, false, false, false, _stored%2$s
-                from %6$s v
+                select %1$s, _at, case when _stored < _at then 0 else 3 end, -1, false, false, false, _stored%2$s
+                from %5$s v
                 union all
-                select %1$s, _until, 2, -1, true, _stored = _last, false, %4$s%2$s
-                from (select v.*, max(_stored) over (partition by %1$s) as _last from %6$s v) v where _until is not null
+                select %1$s, _until, 1, -1, true, _stored = _last, false, %3$s%2$s
+                from (select v.*, max(_stored) over (partition by %1$s) as _last from %5$s v) v where _until is not null
                 union all
-                select %7$s, c._at, 3, -1, v._at is null, false, false, %4$s%8$s
+                select %6$s, c._at, 2, -1, v._at is null, false, false, %3$s%7$s
                 from (
                   select c.*, max(case when _if_present is null then _at end) over (partition by %1$s order by _at) as _began
-                  from (%9$s union all select %1$s, _at, null, null from %6$s v) c) c
-                left join %6$s v on %10$s and v._at = c._began and (v._until is null or c._at < v._until)
+                  from (%8$s union all select %1$s, _at, null, null from %5$s v) c) c
+                left join %5$s v on %9$s and v._at = c._began and (v._until is null or c._at < v._until)
                 where case when v._at is null then c._if_absent else c._if_present end""".formatted(
                         columns.keys(""),
                         columns.select(Value::alias),
-                        replays ? 1 : 5,
                         clock.none(),
                         records,
                         stored,

@@ -132,6 +132,40 @@ class HistoryTest extends WarehouseTest {
         expect("select id, level from dim where valid_to is null order by id", "1,5", "2,2", "3,3");
     }
 
+    @Test
+    void aReplayedRejectTakesItsPlaceInTimeAndOverwritesNothingNewer() {
+        route(UNDATED, "complete=true");
+        on("01", "id,level\n1,a\n2,a\n3,a\n4,a\n5,a\n6,a\n");
+        on("02", "id,level\n1,platinum\n2,platinum\n3,a\n4,a\n5,a\n6,a\n");
+        on("03", "id,level\n1,platinum\n2,b\n3,platinum\n4,platinum\n5,a\n6,a\n");
+        on("03", "id,level\n1,platinum\n2,b\n3,a\n4,platinum\n5,a\n6,a\n");
+        route(UNDATED.replace("6", "9"), "complete=true");
+        project.sluice("bad", "replay", "dim").exitsWith(0);
+        versions(
+                "1,a,1900-01-01,2024-01-02",
+                "1,platinum,2024-01-02,",
+                "2,a,1900-01-01,2024-01-02",
+                "2,platinum,2024-01-02,2024-01-03",
+                "2,b,2024-01-03,",
+                "3,a,1900-01-01,",
+                "4,a,1900-01-01,2024-01-03",
+                "4,platinum,2024-01-03,",
+                "5,a,1900-01-01,",
+                "6,a,1900-01-01,");
+    }
+
+    @Test
+    void aReplayedRejectFollowsEarlierRunsOfItsDateButNotLaterOnes() {
+        route(UNDATED, "complete=false");
+        on("01", "id,level\n1,a\n2,a\n3,a\n");
+        on("01", "id,level\n1,platinum\n2,platinum\n3,platinum\n");
+        on("01", "id,level\n2,b\n3,a\n");
+        route(UNDATED.replace("6", "9"), "complete=false");
+        assertThat(project.sluice("bad", "replay", "dim", "--format", "json").counts())
+                .isEqualTo(new Counts(3, 1, 0, 2, 0));
+        expect("select id, level from dim where valid_to is null order by id", "1,platinum", "2,b", "3,a");
+    }
+
     private void route(String table, String options) {
         project.table("dim", table).route("dim", "read", "validate:dim", "load:dim?mode=history&" + options);
     }
