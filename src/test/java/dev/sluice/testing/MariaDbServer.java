@@ -115,6 +115,8 @@ public final class MariaDbServer implements AutoCloseable {
                 program,
                 "--no-defaults",
                 "--datadir=" + folder.resolve("data"),
+                // A server that starts removes the temporary tables in its tmpdir, whosever they are.
+                "--tmpdir=" + folder,
                 "--skip-name-resolve",
                 "--innodb-log-file-size=32M",
                 "--innodb-flush-log-at-trx-commit=2",
