@@ -63,6 +63,10 @@ final class HistoryMemory {
         return isLate;
     }
 
+    void analyze() {
+        session.dialect().analyze(session, times, columns.keyAliases());
+    }
+
     /** When the key of the alias was first seen, as an expression. */
     String firstSeen(String alias) {
         return "(select min(m._from) from %s m where %s and m._kind = 'first')"
@@ -136,10 +140,12 @@ final class HistoryMemory {
 
     /** True for the records {@code s} whose key and time this run or a later one has told of. */
     String toldSince(long firstRun) {
-        String ofKey = "exists (select 1 from %s t where %s and s._at between t._from and t._to and ".formatted(times, columns.sameKey("t", "s"));
+        String ofKey = "exists (select 1 from %s t where %s and s._at between t._from and t._to and "
+                .formatted(times, columns.sameKey("t", "s"));
         String ofDate = completeDates
-                .map(dates -> " or (exists (select 1 from %s t where t._from = s._at and t._run_id > %d) and not %s t._kind = 'rejected'))"
-                        .formatted(dates, firstRun, ofKey))
+                .map(dates ->
+                        " or (exists (select 1 from %s t where t._from = s._at and t._run_id > %d) and not %s t._kind = 'rejected'))"
+                                .formatted(dates, firstRun, ofKey))
                 .orElse("");
         return "(%s t._kind <> 'rejected' and %s)%s)".formatted(ofKey, Precedence.writtenSince(firstRun), ofDate);
     }

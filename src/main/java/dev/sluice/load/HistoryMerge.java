@@ -14,6 +14,9 @@ import java.util.Optional;
 
 /** One delivery into a history table: when each record starts, and which of them need fitting in. */
 final class HistoryMerge {
+    /** After so many rows, a planner that is not told of them would read whole tables for the next few keys. */
+    private static final int MANY = 10_000;
+
     private final Delivery delivery;
     private final Merge merge;
     private final Staging staging;
@@ -37,11 +40,7 @@ final class HistoryMerge {
         this.clock = new HistoryClock(sql, columns.from(), lane.zone(), delivery.businessDate());
         this.memory = new HistoryMemory(lane, merge, columns, clock, complete);
         Timeline timeline = new Timeline(
-                sql,
-                columns,
-                clock,
-                effective.isPresent(),
-                delivery.source().readsByDate());
+                sql, columns, clock, effective.isPresent(), delivery.source().readsByDate());
         this.table = new HistoryTable(lane, merge.target(), timeline, memory);
     }
 
@@ -86,14 +85,26 @@ final class HistoryMerge {
         String fitted = alone + (merge.fresh() ? "_deletes" : table.differs()) + others;
         news += table.fit(fitted, staging.hasChanges() && !delivery.source().isReplay());
         remember(merge.fresh() ? "(" + fitted + ")" : records);
+        if (news >= MANY && merge.target().isOwn()) {
+            merge.session().dialect().analyze(merge.session(), merge.target().sql(), keyNames());
+        }
+        if (staging.count() >= MANY && !delivery.isCareful()) {
+            memory.analyze();
+        }
         return news;
     }
 
     /** A reject that comes back takes its place in time, unless its own run or a later one told of that time. */
     private String notOverruled(String records) {
         long run = delivery.source().firstRun();
-        return table.work("replayed", "select * from %s s where %s and not %s".formatted(
-                records, table.startsNothing(merge.target().isOwn() ? Precedence.writtenSince(run) : Mode.ALL_ROWS), memory.toldSince(run)));
+        return table.work(
+                "replayed",
+                "select * from %s s where %s and not %s"
+                        .formatted(
+                                records,
+                                table.startsNothing(
+                                        merge.target().isOwn() ? Precedence.writtenSince(run) : Mode.ALL_ROWS),
+                                memory.toldSince(run)));
     }
 
     private void remember(String records) {
@@ -106,7 +117,8 @@ final class HistoryMerge {
         }
         // A delete that the log orders may be voided, and must then leave no trace.
         String lasting = effective.isPresent() ? "not _ordered" : Mode.ALL_ROWS;
-        memory.add("(select * from %s s where %s and %s)".formatted(records, lasting, byDate ? Mode.ALL_ROWS : table.startsNothing(Mode.ALL_ROWS)));
+        memory.add("(select * from %s s where %s and %s)"
+                .formatted(records, lasting, byDate ? Mode.ALL_ROWS : table.startsNothing(Mode.ALL_ROWS)));
     }
 
     /** The keys that a look at their current version cannot settle: repeated ones, and those first seen later. */

@@ -16,8 +16,7 @@ import dev.sluice.warehouse.Syntax;
  * @param dated whether records bring their own start, so that no version starts in 1900
  * @param corrects whether a record takes the place of a key's first one at the same time, back to 1900
  */
-record Timeline(
-        Syntax sql, HistoryColumns columns, HistoryClock clock, boolean dated, boolean corrects) {
+record Timeline(Syntax sql, HistoryColumns columns, HistoryClock clock, boolean dated, boolean corrects) {
     private static final String FIRST_PRESENT =
             "(not _deletes and sum(case when _deletes then 0 else 1 end) over (line rows unbounded preceding) = 1)";
 
