@@ -12,6 +12,7 @@ import dev.sluice.warehouse.Tables;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -154,6 +155,11 @@ final class Upsert implements Mode {
             merge.insert(written, ALL_ROWS);
             return;
         }
+        Optional<String> atOnce = sql.upsert(merge.target().sql(), merge.columns(), written);
+        if (atOnce.isPresent() && isPlainlyKeyed(merge, columns)) {
+            merge.session().execute(atOnce.get());
+            return;
+        }
         String same = sql.equal("s", "t", columns);
         Map<String, String> values = new LinkedHashMap<>();
         merge.columns().stream()
@@ -170,6 +176,16 @@ final class Upsert implements Mode {
                         ? ALL_ROWS
                         : "not exists (select 1 from %s t where %s)"
                                 .formatted(tables.joinable(merge.target(), columns), same));
+    }
+
+    /** Whether an insert can fail for no other reason than that its key is there. */
+    private static boolean isPlainlyKeyed(Merge merge, List<String> key) {
+        Table target = merge.target();
+        return target.isOwn()
+                && target.constraints().size() == 1
+                && target.primaryKey().equals(key)
+                && target.columns().stream()
+                        .allMatch(column -> column.nullable() || merge.columns().contains(column.name()));
     }
 
     private boolean replacesDate() {

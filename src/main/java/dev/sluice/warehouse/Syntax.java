@@ -14,6 +14,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The pieces of SQL that differ between databases. The defaults are what PostgreSQL and DuckDB share. */
@@ -143,6 +144,14 @@ public interface Syntax {
                 .map(value -> quote(value.getKey()) + " = " + value.getValue())
                 .collect(joining(", "));
         return "update %s t set %s from %s s where %s".formatted(table, assignments, source, on);
+    }
+
+    /**
+     * One statement that inserts the rows, or updates those whose primary key is there, where that is quicker than
+     * an update and an insert.
+     */
+    default Optional<String> upsert(String table, List<String> columns, String rows) {
+        return Optional.empty();
     }
 
     /** Deletes the rows of {@code t}, the table, for which the condition holds. */

@@ -16,6 +16,7 @@ import java.time.ZoneOffset;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -184,6 +185,16 @@ record MariaDbSyntax(Server server, ZoneId zone) implements Syntax {
                 .map(value -> "t." + quote(value.getKey()) + " = " + value.getValue())
                 .collect(joining(", "));
         return "update %s t join %s s on %s set %s".formatted(table, source, on, assignments);
+    }
+
+    /** An update with a join first copies every new row to a table on disk. */
+    @Override
+    public Optional<String> upsert(String table, List<String> columns, String rows) {
+        String assignments = columns.stream()
+                .map(column -> "%s.%s = s.%2$s".formatted(table, quote(column)))
+                .collect(joining(", "));
+        return Optional.of("insert into %1$s (%2$s) select %2$s from %3$s s on duplicate key update %4$s"
+                .formatted(table, quote(columns), rows, assignments));
     }
 
     @Override
