@@ -92,15 +92,15 @@ final class SummaryQuery {
         String selected = IntStream.range(0, names.size())
                 .mapToObj(i -> terms.get(i) + " as " + sql.quote(names.get(i)))
                 .collect(joining(", "));
-        // A sort is quickest when its first key tells most rows apart, which a period seldom does.
-        String by = periodsLast().stream().map(i -> Integer.toString(i + 1)).collect(joining(", "));
+        String by = grouping(groups());
         return "select %s from %s%s".formatted(selected, from, by.isEmpty() ? "" : " group by " + by);
     }
 
     /** What follows {@code group by}, given an expression for each group's value. */
     String grouping(List<String> values) {
-        return IntStream.range(0, values.size())
-                .mapToObj(i -> sql.grouping(values.get(i), grouped.get(i).type()))
+        // A sort is quickest when its first key tells most rows apart, which a period seldom does.
+        return periodsLast().stream()
+                .map(i -> sql.grouping(values.get(i), grouped.get(i).type()))
                 .collect(joining(", "));
     }
 
