@@ -11,27 +11,46 @@ import org.apache.camel.CamelContext;
 import org.apache.camel.model.ProcessorDefinitionHelper;
 import org.apache.camel.model.ToDefinition;
 
-/** Tries a route's extractions on their databases, for {@code sluice check}. */
+/** Tries a route's source and its extractions on their databases, for {@code sluice check}. */
 final class Probes {
     private Probes() {}
 
     /** Adds what is wrong to the mistakes, and what could not be tried to the notes. */
-    static void extractions(
+    static void sources(
             CamelContext context, Project project, EtlRoute route, List<Mistake> mistakes, List<String> notes) {
+        if (route.from().resolve(context) instanceof SafeEndpoint source) {
+            String place = route.from().place();
+            attempt(
+                    () -> source.inspect().forEach(note -> notes.add(place + ": " + note)),
+                    place,
+                    project,
+                    mistakes,
+                    notes);
+        }
         for (ToDefinition step :
                 ProcessorDefinitionHelper.filterTypeInOutputs(route.definition().getOutputs(), ToDefinition.class)) {
             Address address = Address.of(context, step.getEndpointUri(), RouteFiles.placeOf(step));
             EtlUri uri = EtlUri.matches(address.uri()) ? EtlUri.parse(address.uri()) : null;
             // The warehouse's tables may be for other routes to make.
             if (uri != null && uri.kind().equals("extract") && !uri.argument().equals(Connections.WAREHOUSE)) {
-                try {
-                    new Extract(uri.argument(), Options.of(Extract.OPTIONS, uri.options())).probe(project);
-                } catch (Mistake mistake) {
-                    mistakes.add(mistake.at(address.place()));
-                } catch (Outage outage) {
-                    notes.add(project.redact(address.place() + ": not tried; " + outage.getMessage()));
-                }
+                attempt(
+                        () -> new Extract(uri.argument(), Options.of(Extract.OPTIONS, uri.options())).probe(project),
+                        address.place(),
+                        project,
+                        mistakes,
+                        notes);
             }
+        }
+    }
+
+    private static void attempt(
+            Runnable probe, String place, Project project, List<Mistake> mistakes, List<String> notes) {
+        try {
+            probe.run();
+        } catch (Mistake mistake) {
+            mistakes.add(mistake.at(place));
+        } catch (Outage outage) {
+            notes.add(project.redact(place + ": not tried; " + outage.getMessage()));
         }
     }
 }

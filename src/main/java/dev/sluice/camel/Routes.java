@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sluice.fault.Mistake;
 import dev.sluice.project.Project;
 import dev.sluice.project.Settings;
+import dev.sluice.source.capture.CaptureStatus;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -90,6 +91,15 @@ public final class Routes implements AutoCloseable {
                 .toList();
     }
 
+    /** What each change capture has done in this process. */
+    public List<CaptureStatus> captures() {
+        return context.getRoutes().stream()
+                .flatMap(route -> route.getEndpoint() instanceof CaptureEndpoint capture
+                        ? Stream.of(capture.status(route.getId()))
+                        : Stream.empty())
+                .toList();
+    }
+
     /** Builds every route without starting it, and throws all mistakes as one. */
     public void check() {
         if (on().stream().anyMatch(Routes::isScheduled)) {
@@ -103,7 +113,7 @@ public final class Routes implements AutoCloseable {
     public List<String> probe() {
         List<Mistake> mistakes = new ArrayList<>();
         List<String> untried = new ArrayList<>();
-        on().forEach(route -> Probes.extractions(context, project, route, mistakes, untried));
+        on().forEach(route -> Probes.sources(context, project, route, mistakes, untried));
         refuse(mistakes);
         return untried;
     }

@@ -1,5 +1,7 @@
 package dev.sluice.camel;
 
+import dev.sluice.source.capture.Capture;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.apache.camel.Component;
@@ -12,8 +14,17 @@ import org.apache.camel.Processor;
  */
 interface SafeEndpoint extends Endpoint {
     /** Makes the component that stands in for a stock one, by scheme. */
-    Map<String, Function<Routes, Component>> COMPONENTS =
-            Map.of("file", DropComponent::new, PushComponent.SCHEME, PushComponent::new, "kafka", TopicComponent::new);
+    Map<String, Function<Routes, Component>> COMPONENTS = Map.of(
+            "file",
+            DropComponent::new,
+            PushComponent.SCHEME,
+            PushComponent::new,
+            "kafka",
+            TopicComponent::new,
+            "debezium-postgres",
+            routes -> new CaptureComponent(routes, Capture.Kind.POSTGRES),
+            "debezium-mysql",
+            routes -> new CaptureComponent(routes, Capture.Kind.MYSQL));
 
     /**
      * Sends what is there now down the route, and returns. It stops early at an outage or a mistake, and may be called
@@ -24,6 +35,11 @@ interface SafeEndpoint extends Endpoint {
     /** Whether each delivery is only a part of an endless input. */
     default boolean isStream() {
         return false;
+    }
+
+    /** For {@code sluice check}: asks the source, throws what it lacks, and returns what is only worth knowing. */
+    default List<String> inspect() {
+        return List.of();
     }
 
     /** Frees what the source keeps for the route, once {@code sluice state reset} has cleared this position. */

@@ -16,6 +16,7 @@ final class CheckCommand extends ProjectCommand {
                 routes.check();
                 routes.probe().forEach(invocation.terminal()::complain);
                 routes.notes().forEach(invocation.terminal()::complain);
+
                 TableFiles tables = project.tables();
                 int tableFiles = tables.tables().size() + tables.summaries().size();
                 invocation

@@ -158,7 +158,9 @@ final class Landing implements Stage {
                 Object value = values[checked[i]];
                 Object cast = value == null ? null : casts[i].apply(value);
                 values[checked[i]] = cast == NO_VALUE ? null : cast;
-                if (value != null && cast instanceof Cast.Invalid invalid) {
+                if (cast instanceof Cast.Invalid && Unreadable.UNCHANGED.equals(value)) {
+                    values[checked[i]] = value;
+                } else if (value != null && cast instanceof Cast.Invalid invalid) {
                     violations.add(Lane.violation(schema.get(checked[i]).name(), value, invalid));
                 }
             }

@@ -6,6 +6,7 @@ import dev.sluice.record.Broken;
 import dev.sluice.record.Names;
 import dev.sluice.record.Origin;
 import dev.sluice.record.Row;
+import dev.sluice.record.Unreadable;
 import dev.sluice.record.Values;
 import dev.sluice.record.Violation;
 import dev.sluice.table.Cast;
@@ -63,6 +64,11 @@ public final class Lane {
     public static Violation violation(String field, Object value, Cast.Invalid invalid) {
         String shown = StringUtils.abbreviate(Values.text(value), SHOWN_CHARACTERS);
         return new Violation(field, invalid.rule(), "%s \"%s\" %s".formatted(field, shown, invalid.why()));
+    }
+
+    /** For a record whose {@link Unreadable#UNCHANGED} value is needed and cannot be had. */
+    public static Violation unchanged(String field) {
+        return new Violation(field, "unchanged", field + " is " + Unreadable.UNCHANGED.why());
     }
 
     public Delivery delivery() {

@@ -69,6 +69,10 @@ final class LaneWork implements AutoCloseable {
                 staged.indexSequence();
             }
         }
+        as(Lane.LOAD, () -> {
+            Departures.expect(lane);
+            lane.stagingTable().gaps().fill(lane, staged);
+        });
         lane.tableFile()
                 .filter(TableRules::exist)
                 .ifPresent(file -> as(TableRules.STEP, new TableRules(file, lane, staged)::run));
@@ -82,7 +86,10 @@ final class LaneWork implements AutoCloseable {
     void prepare() {
         since = System.nanoTime();
         lane.asides().forEach(aside -> aside.prepare(session));
-        as(Lane.LOAD, () -> loading.prepare(staging()));
+        as(Lane.LOAD, () -> {
+            lane.stagingTable().emptying().ifPresent(emptying -> new Departures(lane, staging()).after(emptying));
+            loading.prepare(staging());
+        });
     }
 
     /** Chooses the winners, until the target will take them all, and then accounts for every staged row. */

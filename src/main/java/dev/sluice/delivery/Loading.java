@@ -1,6 +1,7 @@
 package dev.sluice.delivery;
 
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A sink's work in one lane: the last stage. Rows that it passes on are staged; others it has written itself, and
@@ -25,6 +26,16 @@ public interface Loading extends Stage {
     }
 
     void merge(Staging staging);
+
+    /** The fields by which a change record finds its row; maybe none. */
+    default List<String> changeKey() {
+        return List.of();
+    }
+
+    /** What the target holds of a changing source before this delivery, if it has that key. */
+    default Optional<Mirror> mirror() {
+        return Optional.empty();
+    }
 
     /** Whether the load removes rows because the delivery lacks them. */
     default boolean removesAbsentRows() {

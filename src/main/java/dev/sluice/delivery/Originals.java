@@ -3,6 +3,7 @@ package dev.sluice.delivery;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import dev.sluice.fault.DeliveryFault;
 import dev.sluice.record.Batch;
 import dev.sluice.record.Change;
 import dev.sluice.record.Json;
@@ -27,8 +28,10 @@ final class Originals implements AutoCloseable {
     private final Map<Origin, Integer> places = new HashMap<>();
     private @Nullable JsonParser reader;
     private long passed;
+    private long added;
 
     void add(Batch batch) {
+        added += batch.rows().size();
         int origin = places.computeIfAbsent(batch.origin(), fresh -> {
             origins.add(fresh);
             return origins.size() - 1;
@@ -44,6 +47,9 @@ final class Originals implements AutoCloseable {
 
     /** The row with this place in the order of staging, from 0. Ask in rising order. */
     Original get(long sequence) {
+        if (sequence >= added) {
+            throw new DeliveryFault("the warehouse refuses to delete a row that the source table no longer has");
+        }
         try {
             if (reader == null) {
                 reader = spool.reader();

@@ -116,6 +116,11 @@ public final class Staging {
         return table.hasChanges();
     }
 
+    /** Whether the source table was emptied, or read whole, so that its later rows are all that it holds. */
+    public boolean wasEmptied() {
+        return table.emptying().isPresent();
+    }
+
     public boolean mayHaveDeletes() {
         return softDeletes || table.hasDeletes();
     }

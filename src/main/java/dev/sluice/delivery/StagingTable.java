@@ -9,6 +9,7 @@ import dev.sluice.record.Type;
 import dev.sluice.table.Cast;
 import dev.sluice.warehouse.BulkInsert;
 import dev.sluice.warehouse.Session;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -30,6 +31,7 @@ final class StagingTable {
     private final Session session;
     private final ZoneId zone;
     private final List<Repeats> watches = new ArrayList<>();
+    private final Gaps gaps;
     private final BitSet nullable = new BitSet();
     private final @Nullable Object[] bookkeeping = new Object[BOOKKEEPING.size()];
     private @Nullable String lastingName;
@@ -40,10 +42,13 @@ final class StagingTable {
     private long rows;
     private boolean hasChanges;
     private boolean hasDeletes;
+    private boolean hasUpdates;
+    private @Nullable Emptying emptying;
 
     StagingTable(Session session, ZoneId zone) {
         this.session = session;
         this.zone = zone;
+        this.gaps = new Gaps(session);
     }
 
     void makeLasting(String name, List<String> key) {
@@ -60,6 +65,11 @@ final class StagingTable {
             grow(batch.schema());
             insert = insert == null ? session.insertInto(sql(), BOOKKEEPING.with(schema.columns())) : insert;
         }
+        Instant emptiedAt = batch.origin().emptiedAt();
+        if (emptiedAt != null) {
+            emptying = new Emptying(rows, emptiedAt);
+        }
+        gaps.note(batch, rows);
         if (!batch.schema().equals(schema)) {
             align(batch);
         }
@@ -70,6 +80,7 @@ final class StagingTable {
             note(all.get(i), suspects[i]);
             insert.write(bookkeeping, all.get(i).values());
         }
+        gaps.flush();
     }
 
     String sql() {
@@ -97,6 +108,36 @@ final class StagingTable {
 
     boolean hasDeletes() {
         return hasDeletes;
+    }
+
+    boolean hasUpdates() {
+        return hasUpdates;
+    }
+
+    Gaps gaps() {
+        return gaps;
+    }
+
+    /** The last time that the source table was emptied within the delivery. */
+    Optional<Emptying> emptying() {
+        return Optional.ofNullable(emptying);
+    }
+
+    /** Says, before the rows are first read, that SQL may make deletes. */
+    void expectDeletes() {
+        hasChanges = true;
+        hasDeletes = true;
+    }
+
+    /** Counts deletes that SQL has added, with nothing but their key. */
+    void addedDeletes(long added, List<String> key, boolean mayRepeat) {
+        rows += added;
+        if (mayRepeat) {
+            watches.clear();
+        }
+        for (int i = 0; i < schema.size(); i++) {
+            nullable.set(i, nullable.get(i) || !key.contains(schema.get(i).name()));
+        }
     }
 
     boolean mayBeNull(String column) {
@@ -186,6 +227,7 @@ final class StagingTable {
         Change change = row.change();
         hasChanges |= change != null;
         hasDeletes |= row.isDelete();
+        hasUpdates |= change != null && change.operation() == Change.Operation.UPDATE;
         bookkeeping[0] = rows++;
         bookkeeping[1] = suspect;
         bookkeeping[2] = change == null ? null : change.operation().word();

@@ -54,10 +54,14 @@ final class TableRules {
             staging.markDeletes(condition(deletedWhen));
         }
         if (where != null) {
+            String wanted = "coalesce(%s, false)".formatted(condition(where));
+            if (lane.stagingTable().hasUpdates()) {
+                new Departures(lane, staging).unless(wanted);
+            }
             staging.judge(
                     new Verdict(Outcome.FILTERED, STEP, null, "where"),
                     sql.text("it is not true that " + where.sql()),
-                    "not _deletes and not coalesce(%s, false)".formatted(condition(where)));
+                    "not _deletes and not " + wanted);
             staging.settle();
         }
         if (!late) {

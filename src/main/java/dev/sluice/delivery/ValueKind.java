@@ -28,7 +28,7 @@ public enum ValueKind {
     TIME('t', LocalTime.class, LocalTime::parse),
     JSON('j', Json.class, Json::new),
     BINARY('b', byte[].class, text -> HexFormat.of().parseHex(text.replaceFirst("^\\\\x", ""))),
-    UNREADABLE('u', Unreadable.class, text -> new Unreadable(text, "not a value that can be read"));
+    UNREADABLE('u', Unreadable.class, ValueKind::unreadable);
 
     private static final List<ValueKind> ALL = List.of(values());
 
@@ -79,6 +79,12 @@ public enum ValueKind {
         } catch (IllegalArgumentException | DateTimeException e) {
             return text;
         }
+    }
+
+    private static Unreadable unreadable(String text) {
+        return text.equals(Unreadable.UNCHANGED.text())
+                ? Unreadable.UNCHANGED
+                : new Unreadable(text, "not a value that can be read");
     }
 
     private static ValueKind of(Object value) {

@@ -8,6 +8,7 @@ import dev.sluice.record.Column;
 import dev.sluice.record.Row;
 import dev.sluice.record.Schema;
 import dev.sluice.record.Type;
+import dev.sluice.record.Unreadable;
 import dev.sluice.record.Violation;
 import dev.sluice.table.Cast;
 import dev.sluice.table.Cast.Invalid;
@@ -115,6 +116,9 @@ final class Fitting {
         boolean copied = false;
         for (Slot slot : slots) {
             Object value = slot.place < 0 ? null : values[slot.place];
+            if (!slot.isKey && Unreadable.UNCHANGED.equals(value)) {
+                continue;
+            }
             Object result = value == null || slot.cast == null ? value : slot.cast.apply(value);
             boolean excused = row.isDelete() && !slot.isKey;
             boolean empty = result == null || EMPTY.equals(result) || (slot.isKey && "".equals(result));

@@ -11,6 +11,8 @@ import dev.sluice.record.Column;
 import dev.sluice.record.Names;
 import dev.sluice.record.Schema;
 import dev.sluice.record.Type;
+import dev.sluice.warehouse.Session;
+import dev.sluice.warehouse.Table;
 import dev.sluice.warehouse.TableColumn;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,6 +77,12 @@ final class History implements Mode {
     public List<String> primaryKey(Staging staging) {
         return Stream.concat(staging.columns(key).stream(), Stream.of(options.get(VALID_FROM)))
                 .toList();
+    }
+
+    @Override
+    public String current(Session session, Table target, List<String> by) {
+        String end = target.column(options.get(VALID_TO)).map(TableColumn::name).orElse(null);
+        return end == null ? NO_ROWS : "t.%s is null".formatted(session.syntax().quote(end));
     }
 
     @Override

@@ -3,6 +3,8 @@ package dev.sluice.load;
 import dev.sluice.delivery.Loading.Memory;
 import dev.sluice.delivery.Staging;
 import dev.sluice.record.Schema;
+import dev.sluice.warehouse.Session;
+import dev.sluice.warehouse.Table;
 import java.util.List;
 import java.util.Optional;
 
@@ -61,6 +63,16 @@ interface Mode {
 
     /** Where an {@code etl:dedup} by this key finds earlier ones. */
     Memory memory(Staging staging, List<String> key);
+
+    /** The fields by which a change record finds its row; maybe none. */
+    default List<String> changeKey() {
+        return key();
+    }
+
+    /** True for the rows {@code t} of the target that stand for a row which the source has now. */
+    default String current(Session session, Table target, List<String> key) {
+        return ALL_ROWS;
+    }
 
     /** Creates what it needs besides the target, if that exists. */
     default void prepare(Merge merge) {}

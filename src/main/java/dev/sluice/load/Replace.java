@@ -8,9 +8,9 @@ import dev.sluice.delivery.Staging;
 import dev.sluice.delivery.Verdict;
 import dev.sluice.load.Load.Kind;
 import dev.sluice.option.Options;
-import dev.sluice.record.Column;
-import dev.sluice.record.Type;
 import dev.sluice.table.TableFile;
+import dev.sluice.warehouse.Session;
+import dev.sluice.warehouse.Table;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -26,10 +26,12 @@ final class Replace implements Mode {
     private final List<Stamp> stamps = new ArrayList<>();
     private final boolean replaces;
     private final Precedence precedence;
+    private final List<String> sourceKey;
 
     Replace(Lane lane, Options options) {
         Delivery delivery = lane.delivery();
         kind = options.get(Load.MODE);
+        sourceKey = lane.origin().key();
         key = options.find(Load.KEY)
                 .or(() -> lane.tableFile().map(TableFile::key))
                 .orElse(List.of());
@@ -104,9 +106,7 @@ final class Replace implements Mode {
     @Override
     public void extend(Staging staging) {
         if (isChangeLog(staging)) {
-            staging.addColumn(new Column("_op", Type.TEXT), Staging.OPERATION_WORD);
-            staging.addColumn(new Column("_op_time", Type.TIMESTAMP), Staging.CHANGED_AT);
-            staging.addColumn(new Column("_op_number", Type.BIGINT), Staging.SEQUENCE);
+            ChangeLog.extend(staging);
         }
     }
 
@@ -142,6 +142,22 @@ final class Replace implements Mode {
             part.addAll(merge.staging().columns(partition));
             precedence.chooseByPart(merge, merge.sql().equal("s", "t", part));
         }
+        if (kind == Kind.APPEND
+                && merge.staging().wasEmptied()
+                && !merge.fresh()
+                && !changeKey().isEmpty()) {
+            ChangeLog.setAsideKnown(merge, merge.staging().columns(changeKey()));
+        }
+    }
+
+    @Override
+    public List<String> changeKey() {
+        return key.isEmpty() ? sourceKey : key;
+    }
+
+    @Override
+    public String current(Session session, Table target, List<String> by) {
+        return ChangeLog.current(session, target, by);
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.sluice.load;
 import dev.sluice.delivery.Delivery;
 import dev.sluice.delivery.Lane;
 import dev.sluice.delivery.Loading;
+import dev.sluice.delivery.Mirror;
 import dev.sluice.delivery.Outline;
 import dev.sluice.delivery.Staging;
 import dev.sluice.delivery.Trials;
@@ -253,6 +254,16 @@ final class TableLoading implements Loading {
             tables.addPrimaryKey(lane.table(), key);
         }
         summaries.start(tables.get(lane.table()));
+    }
+
+    @Override
+    public List<String> changeKey() {
+        return mode.changeKey();
+    }
+
+    @Override
+    public Optional<Mirror> mirror() {
+        return before.flatMap(table -> Mirror.of(table, changeKey(), key -> mode.current(session, table, key)));
     }
 
     @Override

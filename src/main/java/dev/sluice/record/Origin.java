@@ -1,5 +1,6 @@
 package dev.sluice.record;
 
+import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param decimalMark how the source writes numbers in text
  * @param table the source table, which {@code {table}} in a step stands for
  * @param key the source's own key, if it has one
+ * @param emptiedAt set on a batch with no rows, which says that from here on the source table holds only what follows
  */
 public record Origin(
         String source,
@@ -20,7 +22,8 @@ public record Origin(
         boolean hasHeader,
         DecimalMark decimalMark,
         @Nullable String table,
-        List<String> key) {
+        List<String> key,
+        @Nullable Instant emptiedAt) {
 
     public enum DecimalMark {
         /** A comma in a number groups digits. */
@@ -33,6 +36,16 @@ public record Origin(
         BOTH
     }
 
+    public Origin(
+            String source,
+            Schema schema,
+            boolean hasHeader,
+            DecimalMark mark,
+            @Nullable String table,
+            List<String> key) {
+        this(source, schema, hasHeader, mark, table, key, null);
+    }
+
     public static Origin withHeader(String source, Schema schema) {
         return new Origin(source, schema, true, DecimalMark.POINT, null, List.of());
     }
@@ -42,14 +55,18 @@ public record Origin(
     }
 
     public Origin with(DecimalMark mark) {
-        return new Origin(source, schema, hasHeader, mark, table, key);
+        return new Origin(source, schema, hasHeader, mark, table, key, emptiedAt);
     }
 
     public Origin with(Schema columns) {
-        return new Origin(source, columns, hasHeader, decimalMark, table, key);
+        return new Origin(source, columns, hasHeader, decimalMark, table, key, emptiedAt);
     }
 
     public Origin ofTable(String table, List<String> key) {
-        return new Origin(source, schema, hasHeader, decimalMark, table, key);
+        return new Origin(source, schema, hasHeader, decimalMark, table, key, emptiedAt);
+    }
+
+    public Origin emptied(Instant at) {
+        return new Origin(source, schema, hasHeader, decimalMark, table, key, at);
     }
 }

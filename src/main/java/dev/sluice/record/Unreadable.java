@@ -7,6 +7,13 @@ package dev.sluice.record;
  * @param why completes "the value is …", for example "an error cell"
  */
 public record Unreadable(String text, String why) {
+    /**
+     * What a change record has in place of a long value that its log leaves out. The delivery fills it in, so the
+     * steps that only hand a value on let it pass.
+     */
+    public static final Unreadable UNCHANGED = new Unreadable(
+            "(unchanged)", "left out of the source's log; REPLICA IDENTITY FULL on the table puts it in");
+
     @Override
     public String toString() {
         return text;

@@ -12,6 +12,7 @@ import dev.sluice.record.Column;
 import dev.sluice.record.Row;
 import dev.sluice.record.Schema;
 import dev.sluice.record.Type;
+import dev.sluice.record.Unreadable;
 import dev.sluice.record.Violation;
 import dev.sluice.table.Cast;
 import java.io.IOException;
@@ -70,7 +71,12 @@ final class EachStage implements Stage {
     private boolean ask(Batch batch, Row row, Map<String, Integer> places, List<Cast> casts) {
         Map<String, @Nullable Object> record = new LinkedHashMap<>();
         for (int i = 0; i < batch.schema().size(); i++) {
-            record.put(batch.schema().get(i).name(), row.values()[i]);
+            String name = batch.schema().get(i).name();
+            if (Unreadable.UNCHANGED.equals(row.values()[i])) {
+                lane.reject(batch, row, step, List.of(Lane.unchanged(name)));
+                return false;
+            }
+            record.put(name, row.values()[i]);
         }
         Object answer;
         try {

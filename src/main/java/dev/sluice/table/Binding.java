@@ -137,8 +137,11 @@ final class Binding {
         StringJoiner joined = new StringJoiner(separator);
         for (Pick part : parts) {
             Object value = reader.present(part.from(values));
-            if (value instanceof Unreadable) {
-                return value;
+            if (value instanceof Unreadable unreadable) {
+                // The other parts may have changed, so the earlier whole cannot stand in for this one.
+                return unreadable.equals(Unreadable.UNCHANGED)
+                        ? new Unreadable("(unchanged in part)", unreadable.why())
+                        : value;
             }
             if (value != null) {
                 joined.add(Values.text(value));

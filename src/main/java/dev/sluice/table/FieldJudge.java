@@ -3,6 +3,7 @@ package dev.sluice.table;
 import dev.sluice.fault.DeliveryFault;
 import dev.sluice.record.Origin;
 import dev.sluice.record.Row;
+import dev.sluice.record.Unreadable;
 import dev.sluice.record.Violation;
 import dev.sluice.table.Cast.Invalid;
 import java.time.Instant;
@@ -64,6 +65,9 @@ final class FieldJudge {
         }
         if (row.isDelete() && !isKey) {
             return null;
+        }
+        if (!isKey && Unreadable.UNCHANGED.equals(source)) {
+            return source;
         }
         if (value instanceof Invalid invalid) {
             seen = true;

@@ -1,0 +1,33 @@
+package dev.sluice.camel;
+
+import dev.sluice.fault.Mistake;
+import dev.sluice.source.capture.Capture;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.camel.Endpoint;
+import org.apache.camel.support.DefaultComponent;
+
+/** Stands in for Camel's Debezium components, whose consumers go on after a failure and hide the offset. */
+final class CaptureComponent extends DefaultComponent {
+    private final Routes routes;
+    private final Capture.Kind kind;
+
+    CaptureComponent(Routes routes, Capture.Kind kind) {
+        this.routes = routes;
+        this.kind = kind;
+    }
+
+    @Override
+    protected Endpoint createEndpoint(String uri, String connection, Map<String, Object> parameters) {
+        Map<String, String> given = new HashMap<>();
+        parameters.forEach((name, value) -> {
+            if (value instanceof Collection) {
+                throw new Mistake("the option \"%s\" is given twice".formatted(name));
+            }
+            given.put(name, String.valueOf(value));
+        });
+        parameters.clear();
+        return new CaptureEndpoint(uri, this, routes, new Capture(routes.project(), kind, connection, given));
+    }
+}

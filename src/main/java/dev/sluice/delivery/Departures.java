@@ -1,0 +1,118 @@
+package dev.sluice.delivery;
+
+import dev.sluice.table.TableFile;
+import dev.sluice.warehouse.Session;
+import dev.sluice.warehouse.Syntax;
+import dev.sluice.warehouse.Table;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Stages a delete for each row that leaves a target without one, so that every mode and summary follows. */
+final class Departures {
+    private final Lane lane;
+    private final Staging staging;
+    private final StagingTable table;
+    private final Session session;
+    private final Syntax sql;
+
+    Departures(Lane lane, Staging staging) {
+        this.lane = lane;
+        this.staging = staging;
+        this.table = lane.stagingTable();
+        this.session = staging.session();
+        this.sql = staging.syntax();
+    }
+
+    /** Comes before the staged rows are first read. */
+    static void expect(Lane lane) {
+        StagingTable table = lane.stagingTable();
+        boolean mayLeave =
+                table.hasUpdates() && lane.tableFile().map(TableFile::where).isPresent();
+        boolean mayBeGone = table.emptying()
+                .filter(emptying ->
+                        emptying.rowsBefore() > 0 || lane.loading().mirror().isPresent())
+                .isPresent();
+        if (mayLeave || mayBeGone) {
+            table.expectDeletes();
+        }
+    }
+
+    /** Makes a delete of each update that takes a row from those that are wanted to those that are not. */
+    void unless(String wanted) {
+        List<String> key = key();
+        if (key.isEmpty()) {
+            return;
+        }
+        String stored = lane.loading()
+                .mirror()
+                .map(mirror -> "exists (select 1 from %s m where %s)"
+                        .formatted(mirror.rows(staging, key), sql.equal("m", "s", key)))
+                .orElse("false");
+        String leaving = session.tables().scratchAs("""
+                select _seq from (
+                  select w.*, lag(_wanted) over (partition by %1$s order by _seq) as _was from (
+                    select _seq, _operation, _deletes, %1$s, case when not _deletes and %2$s then 1 else 0 end as _wanted
+                    from %3$s s) w) s
+                where _operation = 'update' and not _deletes and _wanted = 0
+                  and (_was = 1 or (_was is null and %4$s))""".formatted(sql.quote(key), wanted, staging.rows(), stored));
+        session.execute(sql.update(table.sql(), leaving, "s._seq = t._seq", Map.of(Staging.OPERATION, "'delete'")));
+    }
+
+    /** Deletes the keys, of the target and of earlier staged rows, that have not come again. */
+    void after(Emptying emptying) {
+        List<String> key = key();
+        Optional<Mirror> mirror = lane.loading().mirror();
+        if (key.isEmpty()) {
+            if (session.tables().find(lane.table()).isPresent()) {
+                lane.delivery()
+                        .warn("%s was emptied or read anew, but the earlier rows of %s stay, since it has no key"
+                                .formatted(lane.origin().source(), lane.table()));
+            }
+            return;
+        }
+        String names = sql.quote(key);
+        String others = "not exists (select 1 from %s o where %s".formatted(table.sql(), sql.equal("o", "s", key));
+        List<String> gone = new ArrayList<>();
+        mirror.ifPresent(found -> gone.add("select %s from %s s where %s)"
+                .formatted(names, found.where(loadedByRoute(found)).rows(staging, key), others)));
+        if (emptying.rowsBefore() > 0) {
+            gone.add("select %s from %s s where _seq < %d and not _deletes and %s and o._seq > s._seq)"
+                    .formatted(names, staging.rows(), emptying.rowsBefore(), others));
+        }
+        if (gone.isEmpty()) {
+            return;
+        }
+        boolean mayRepeat = emptying.rowsBefore() > 0;
+        long added = session.execute("""
+                insert into %1$s (_seq, _suspect, _operation, _changed_at, %2$s)
+                select %3$d + row_number() over (order by %2$s), %4$s, 'delete', %5$s, %2$s from (%6$s) gone""".formatted(
+                        table.sql(),
+                        names,
+                        table.rows() - 1,
+                        mayRepeat,
+                        sql.literal(emptying.at()),
+                        String.join(" union all ", gone)));
+        table.addedDeletes(added, key, mayRepeat);
+        lane.ledger().read(added);
+        if (added > 0) {
+            staging.analyze(key);
+        }
+    }
+
+    /** Rows that others have put in the target are none of this source's business. */
+    private String loadedByRoute(Mirror mirror) {
+        String route = sql.text(lane.delivery().request().route());
+        return mirror.has(Table.RUN_ID)
+                ? "t._run_id is not null and not exists (select 1 from etl_run r where r.id = t._run_id and r.route <> %s)"
+                        .formatted(route)
+                : "exists (select 1 from etl_run r where r.route = %s and r.rows_loaded > 0)".formatted(route);
+    }
+
+    /** None where it is derived, since a delete has no derived values. */
+    private List<String> key() {
+        List<String> key = lane.loading().changeKey();
+        return key.stream().allMatch(name -> table.schema().find(name) >= 0) ? staging.columns(key) : List.of();
+    }
+}

@@ -1,0 +1,68 @@
+package dev.sluice.load;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.delivery.Lane;
+import dev.sluice.delivery.Outcome;
+import dev.sluice.delivery.Staging;
+import dev.sluice.delivery.Verdict;
+import dev.sluice.record.Column;
+import dev.sluice.record.Type;
+import dev.sluice.warehouse.Session;
+import dev.sluice.warehouse.Syntax;
+import dev.sluice.warehouse.Table;
+import java.util.List;
+
+/** What {@code append} makes of change records: a row for each, in the order of {@code _run_id, _op_number}. */
+final class ChangeLog {
+    private static final String OPERATION = "_op";
+    private static final String NUMBER = "_op_number";
+
+    private ChangeLog() {}
+
+    static void extend(Staging staging) {
+        staging.addColumn(new Column(OPERATION, Type.TEXT), Staging.OPERATION_WORD);
+        staging.addColumn(new Column("_op_time", Type.TIMESTAMP), Staging.CHANGED_AT);
+        staging.addColumn(new Column(NUMBER, Type.BIGINT), Staging.SEQUENCE);
+    }
+
+    /** True for the last row {@code t} of each key, unless it is a delete. */
+    static String current(Session session, Table log, List<String> key) {
+        if (!log.columnNames().containsAll(List.of(OPERATION, NUMBER, Table.RUN_ID))) {
+            return Mode.NO_ROWS;
+        }
+        session.tables().index(log, key);
+        return """
+                t._op <> 'delete' and not exists (select 1 from %s n where %s
+                  and (n._run_id > t._run_id or (n._run_id = t._run_id and n._op_number > t._op_number)))""".formatted(log.sql(), session.syntax().equal("n", "t", key));
+    }
+
+    /** A table that is read anew brings again the rows that the log ends with. */
+    static void setAsideKnown(Merge merge, List<String> key) {
+        Staging staging = merge.staging();
+        Syntax sql = merge.sql();
+        String same = merge.columns().stream()
+                .filter(name -> !Staging.isReserved(name) && !key.contains(name))
+                .map(name -> " and " + sql.same(value(staging, "s", name), value(staging, "t", name)))
+                .collect(joining());
+        staging.setAside(new Verdict(Outcome.DUPLICATE, Lane.LOAD, null, "known"), """
+                select s._seq, '' as _message from %1$s s join %2$s t on %3$s
+                where s._operation = 'insert' and %4$s%5$s
+                  and not exists (select 1 from %1$s o where %6$s and o._seq < s._seq)""".formatted(
+                        staging.rows(),
+                        merge.target().sql(),
+                        sql.equal("s", "t", key),
+                        current(
+                                merge.session(),
+                                merge.session().tables().get(merge.target().name()),
+                                key),
+                        same,
+                        sql.equal("o", "s", key)));
+    }
+
+    /** Not every kind of JSON can be compared. */
+    private static String value(Staging staging, String alias, String name) {
+        String value = alias + "." + staging.syntax().quote(name);
+        return staging.column(name).type().equals(Type.JSON) ? staging.syntax().cast(value, Type.TEXT) : value;
+    }
+}

@@ -1,0 +1,96 @@
+package dev.sluice.source.capture;
+
+import dev.sluice.delivery.RunRequest;
+import dev.sluice.fault.Mistake;
+import dev.sluice.project.Project;
+import dev.sluice.source.Cut;
+import dev.sluice.source.OpenStream;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** What a route captures, and from where. It holds no connection. */
+public final class Capture {
+    /** The databases whose logs can be read, each under Camel's name for it. */
+    public enum Kind {
+        POSTGRES("debezium-postgres", "postgresql"),
+        MYSQL("debezium-mysql", "mariadb|mysql");
+
+        private final String scheme;
+        private final String drivers;
+
+        Kind(String scheme, String drivers) {
+            this.scheme = scheme;
+            this.drivers = drivers;
+        }
+    }
+
+    private final Project project;
+    private final Kind kind;
+    private final String connection;
+    private final CaptureOptions options;
+    private final Map<String, Meter> meters = new ConcurrentHashMap<>();
+
+    public Capture(Project project, Kind kind, String connection, Map<String, String> given) {
+        this.project = project;
+        this.kind = kind;
+        this.connection = connection;
+        this.options = new CaptureOptions(kind, given);
+        if (!project.connection(connection).scheme().matches(kind.drivers)) {
+            throw new Mistake("%s: needs a URL that starts with jdbc:%s:, which the connection \"%s\" has not"
+                    .formatted(kind.scheme, kind.drivers.replace("|", ": or jdbc:"), connection));
+        }
+    }
+
+    public Cut cut() {
+        return options.cut();
+    }
+
+    /** Goes to the route's stored position, or to a snapshot if there is none. */
+    public OpenStream open(RunRequest request, boolean isDraining) {
+        Bookmarks bookmarks = new Bookmarks(project.warehouse(), request);
+        Server server = new Server(project.connection(connection));
+        try {
+            Setup setup = new Setup(options, logOf(server), request, server.name());
+            return new ChangeStream(setup, bookmarks, meterOf(request.route()), isDraining);
+        } catch (RuntimeException e) {
+            server.close();
+            throw e;
+        }
+    }
+
+    /** Throws what the source lacks as a mistake, and returns what is only worth knowing. It changes nothing. */
+    public List<String> inspect() {
+        try (Server server = new Server(project.connection(connection))) {
+            return logOf(server).inspect("").stream()
+                    .flatMap(table -> table.caveats().stream())
+                    .toList();
+        }
+    }
+
+    /** Frees what the source keeps for a position that is gone. */
+    public void forget(Map<String, String> position) {
+        new Bookmark(position).find(Bookmark.SLOT).ifPresent(slot -> {
+            try (Server server = new Server(project.connection(connection))) {
+                logOf(server).free(slot);
+            }
+        });
+    }
+
+    public CaptureStatus status(String route) {
+        return meterOf(route).status(route);
+    }
+
+    private Meter meterOf(String route) {
+        return meters.computeIfAbsent(route, name -> new Meter());
+    }
+
+    private Log logOf(Server server) {
+        if (kind == Kind.POSTGRES) {
+            return new PostgresLog(server, options);
+        }
+        return server.text("select version()").contains("MariaDB")
+                ? new MariaDbLog(server, options)
+                : new MySqlLog(server, options);
+    }
+}

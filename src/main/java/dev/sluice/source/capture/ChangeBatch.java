@@ -1,0 +1,120 @@
+package dev.sluice.source.capture;
+
+import dev.sluice.delivery.Delivery;
+import dev.sluice.delivery.Outline;
+import dev.sluice.fault.Mistake;
+import dev.sluice.format.Reading;
+import dev.sluice.record.Batch;
+import dev.sluice.record.Batcher;
+import dev.sluice.record.Origin;
+import dev.sluice.record.Schema;
+import dev.sluice.source.MicroBatch;
+import dev.sluice.source.StreamSource;
+import java.io.InterruptedIOException;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+
+/** Whole transactions of a source, as the records of one delivery. */
+final class ChangeBatch implements MicroBatch, StreamSource {
+    private final Setup setup;
+    private final SourceTable first;
+    private final Bookmark from;
+    private final Replay replay;
+    private final Consumer<Map<String, Long>> committed;
+    private final Map<String, TableRows> tables = new LinkedHashMap<>();
+
+    /** Hands over the events, each time that it is asked, and returns the position after them. */
+    @FunctionalInterface
+    interface Replay {
+        Bookmark play(Consumer<Event> out) throws InterruptedException;
+    }
+
+    /** Each table's rows are batched apart, so that transactions over many tables still make full batches. */
+    private static final class TableRows {
+        final Batcher batcher;
+        long count;
+
+        TableRows(Consumer<Batch> out) {
+            batcher = new Batcher(out);
+        }
+    }
+
+    /** The last is told, after the commit, how many records each table had. */
+    ChangeBatch(Setup setup, SourceTable first, Bookmark from, Replay replay, Consumer<Map<String, Long>> committed) {
+        this.setup = setup;
+        this.first = first;
+        this.from = from;
+        this.replay = replay;
+        this.committed = committed;
+    }
+
+    @Override
+    public StreamSource source(Reading unused) {
+        return this;
+    }
+
+    @Override
+    public String name() {
+        return setup.connection();
+    }
+
+    @Override
+    public void open(Delivery delivery) {
+        if (setup.options().tables().size() > 1 && !splitsByTable(delivery)) {
+            throw new Mistake(
+                    "the route captures several tables, so its target needs {table} in its name, as in etl:load:ods_{table}; or give each table a route of its own");
+        }
+        String offset = from.entries().get(Bookmark.OFFSET);
+        StreamSource.advance(delivery, Bookmark.OFFSET, offset, Objects.requireNonNullElse(offset, ""));
+    }
+
+    @Override
+    public void read(Delivery delivery, Consumer<Batch> out) throws InterruptedIOException {
+        tables.clear();
+        try {
+            Bookmark to = replay.play(event -> accept(event, delivery, out));
+            if (tables.isEmpty() && !splitsByTable(delivery)) {
+                // With nothing but a warning the delivery still goes to its table, which needs the key.
+                begin(Origin.withoutHeader(name(), Schema.EMPTY).ofTable(first.alias(), first.key()), out);
+            }
+            tables.values().forEach(table -> table.batcher.flush());
+            to.changesSince(from).forEach(delivery::advance);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("stopped");
+        }
+    }
+
+    @Override
+    public void acknowledge() {
+        Map<String, Long> counts = new HashMap<>();
+        tables.forEach((name, table) -> counts.put(name, table.count));
+        counts.values().removeIf(count -> count == 0);
+        committed.accept(counts);
+    }
+
+    private static boolean splitsByTable(Delivery delivery) {
+        return delivery.sink().table().contains(Outline.EACH_TABLE);
+    }
+
+    private void accept(Event event, Delivery delivery, Consumer<Batch> out) {
+        if (event instanceof Event.Changed changed) {
+            TableRows table = begin(changed.origin(), out);
+            table.batcher.add(changed.row(), changed.size());
+            table.count++;
+        } else if (event instanceof Event.Emptied emptied) {
+            begin(emptied.origin(), out).batcher.flush();
+        } else if (event instanceof Event.Warning warning) {
+            delivery.warn(warning.message());
+        }
+    }
+
+    private TableRows begin(Origin origin, Consumer<Batch> out) {
+        TableRows table = tables.computeIfAbsent(String.valueOf(origin.table()), name -> new TableRows(out));
+        table.batcher.begin(origin);
+        return table;
+    }
+}

@@ -1,0 +1,75 @@
+package dev.sluice.source.capture;
+
+import dev.sluice.record.Change;
+import dev.sluice.record.Json;
+import dev.sluice.record.Origin;
+import dev.sluice.record.Row;
+import org.jspecify.annotations.Nullable;
+
+/** What the engine's records mean to a route. */
+sealed interface Event {
+    /** Roughly how many bytes of the heap it holds. */
+    default long size() {
+        return 64;
+    }
+
+    /** It is no {@link Row}, since steps change those and a delivery may be read twice. */
+    final class Changed implements Event {
+        private final Origin origin;
+        private final @Nullable Object[] values;
+        private final Change change;
+        private final @Nullable String file;
+        private final long place;
+        private final long size;
+
+        Changed(Origin origin, @Nullable Object[] values, Change change, @Nullable String file, long place) {
+            this.origin = origin;
+            this.values = values;
+            this.change = change;
+            this.file = file;
+            this.place = place;
+            long bytes = 128;
+            for (Object value : values) {
+                bytes += 32 + length(value);
+            }
+            this.size = bytes;
+        }
+
+        Origin origin() {
+            return origin;
+        }
+
+        Change change() {
+            return change;
+        }
+
+        Row row() {
+            Row row = new Row(values, place, file);
+            row.setChange(change);
+            return row;
+        }
+
+        @Override
+        public long size() {
+            return size;
+        }
+
+        private static int length(@Nullable Object value) {
+            if (value instanceof String text) {
+                return text.length();
+            }
+            return value instanceof Json json ? json.text().length() : value instanceof byte[] bytes ? bytes.length : 0;
+        }
+    }
+
+    /** The origin has its {@link Origin#emptiedAt}. */
+    record Emptied(Origin origin) implements Event {}
+
+    record Warning(String message) implements Event {}
+
+    /** Sets an entry of the {@link Bookmark}. */
+    record Entry(String name, String value) implements Event {}
+
+    /** The end of a transaction or of a snapshot: the only place where a delivery may end. */
+    record Commit() implements Event {}
+}

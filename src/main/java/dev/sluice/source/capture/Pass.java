@@ -1,0 +1,182 @@
+package dev.sluice.source.capture;
+
+import dev.sluice.fault.Fault;
+import dev.sluice.fault.Outage;
+import io.debezium.document.Document;
+import io.debezium.document.DocumentWriter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+
+/** The life of one engine: a snapshot of the tables that need one, or else the log from the offset on. */
+final class Pass implements AutoCloseable {
+    /** A reader of the log has a heartbeat several times a second, unless its connection is dead. */
+    private static final Duration LONGEST_SILENCE = Duration.ofMinutes(2);
+    /** What the server and Debezium say when a binary log is gone, or no longer fits the schema history. */
+    private static final Pattern LOST =
+            Pattern.compile("Error code: 1236|has already been removed|schema isn't known|internal schema size");
+
+    private static final Map<String, String> COMMON = Map.ofEntries(
+            Map.entry("offset.storage", GivenOffset.class.getName()),
+            Map.entry("converters", "exact"),
+            Map.entry("provide.transaction.metadata", "true"),
+            Map.entry("tombstones.on.delete", "false"),
+            Map.entry("skipped.operations", "none"),
+            Map.entry("extended.headers.enabled", "false"),
+            Map.entry("heartbeat.interval.ms", "100"),
+            Map.entry("poll.interval.ms", "20"),
+            Map.entry("max.queue.size.in.bytes", "16000000"),
+            // A value that cannot be converted would become NULL, with a line in the log.
+            Map.entry("event.converting.failure.handling.mode", "fail"),
+            // Debezium would start again from its own offset.
+            Map.entry("errors.max.retries", "0"),
+            Map.entry("internal.log.position.check.enable", "false"),
+            Map.entry("internal.task.management.timeout.ms", "600000"),
+            Map.entry("executor.shutdown.timeout.ms", "200"));
+
+    private final Setup setup;
+    private final boolean isSnapshot;
+    private final @Nullable String sideSlot;
+    private final GivenHistory.Loan history;
+    private final Engine engine;
+    private final Deque<Event> inbox = new ArrayDeque<>();
+
+    Pass(Setup setup, List<SourceTable> tables, Bookmark from) {
+        Log log = setup.log();
+        String slot = from.find(Bookmark.SLOT).orElseThrow();
+        Optional<String> offset = from.find(Bookmark.OFFSET);
+        List<SourceTable> unread = from.unread(tables);
+        boolean isTrial = setup.request().isTrial();
+        this.setup = setup;
+        this.isSnapshot = !unread.isEmpty();
+        this.sideSlot = isSnapshot && offset.isPresent() && !isTrial ? sideSlot(slot) : null;
+        if (!isTrial) {
+            log.clear(offset.isEmpty() ? slot : sideSlot(slot));
+        }
+        Properties settings = settings(sideSlot == null ? slot : sideSlot, slot, isSnapshot ? unread : tables);
+        if (isSnapshot) {
+            // Only an engine that goes on to the log makes a slot, whose start is what places the snapshot exactly.
+            settings.put("snapshot.mode", "configuration_based");
+            settings.put("snapshot.mode.configuration.based.snapshot.schema", "true");
+            settings.put(
+                    "snapshot.mode.configuration.based.snapshot.data",
+                    Boolean.toString(setup.options().takesRows()));
+            settings.put("snapshot.mode.configuration.based.start.stream", Boolean.toString(!isTrial));
+        } else {
+            settings.put(GivenOffset.SETTING, json(log.resumeAt(offset.orElseThrow())));
+        }
+        history = GivenHistory.Loan.of(
+                isSnapshot ? "" : from.find(Bookmark.HISTORY).orElse(""));
+        settings.put(GivenHistory.SETTING, history.id());
+        engine = new Engine(
+                settings,
+                isSnapshot
+                        ? new SnapshotDecoder(setup, unread, from, history.added())
+                        : new LogDecoder(setup, tables, from, history.added()));
+    }
+
+    /** The slot that places the snapshot of a table which joins later. */
+    static String sideSlot(String slot) {
+        return slot + "_new";
+    }
+
+    /** The names as Debezium takes a list of them. */
+    static String patterns(Stream<String> names) {
+        return names.flatMap(name -> Stream.of(name, Layouts.garbled(name)))
+                .distinct()
+                .map(name -> Pattern.quote(name).replace(",", "\\E\\x2c\\Q"))
+                .collect(Collectors.joining(","));
+    }
+
+    boolean isSnapshot() {
+        return isSnapshot;
+    }
+
+    Instant lastHeard() {
+        return engine.lastHeard();
+    }
+
+    /** Waits for at most so long until {@link #next} has something. */
+    void await(Duration patience) throws InterruptedException {
+        if (inbox.isEmpty()) {
+            inbox.addAll(engine.poll(patience));
+        }
+        if (inbox.isEmpty()) {
+            engine.failure().ifPresent(failure -> {
+                throw explain(failure);
+            });
+            if (!isSnapshot && engine.lastHeard().plus(LONGEST_SILENCE).isBefore(Instant.now())) {
+                throw new Outage("the log of %s has gone silent".formatted(setup.connection()));
+            }
+        }
+    }
+
+    @Nullable
+    Event next() {
+        return inbox.poll();
+    }
+
+    void confirm(String offset) {
+        engine.confirm(setup.log().confirmation(offset));
+    }
+
+    @Override
+    public void close() {
+        engine.close();
+        history.close();
+        if (sideSlot != null) {
+            setup.log().clear(sideSlot);
+        }
+    }
+
+    private Properties settings(String slot, String publication, List<SourceTable> tables) {
+        Properties settings = new Properties();
+        settings.putAll(COMMON);
+        settings.put("name", slot);
+        settings.put("topic.prefix", publication);
+        settings.put("table.include.list", patterns(tables.stream().map(SourceTable::id)));
+        settings.putAll(setup.log().settings(slot, publication, tables));
+        settings.putAll(setup.options().debezium());
+        return settings;
+    }
+
+    private RuntimeException explain(Throwable failure) {
+        Fault own = ExceptionUtils.throwableOfType(failure, Fault.class);
+        if (own != null) {
+            return own;
+        }
+        String words = ExceptionUtils.getThrowableList(failure).stream()
+                .map(cause -> Objects.requireNonNullElse(cause.getMessage(), cause.toString()))
+                .filter(message -> !message.startsWith("An exception occurred in the change event producer"))
+                .map(StringUtils::normalizeSpace)
+                .reduce((outer, inner) -> outer.contains(inner) ? outer : outer + ": " + inner)
+                .orElse("");
+        return !isSnapshot && LOST.matcher(words).find()
+                ? setup.lost(words)
+                : new Outage("the capture of %s has failed: %s".formatted(setup.connection(), words), failure);
+    }
+
+    private static String json(Map<String, ?> offset) {
+        Document document = Document.create();
+        offset.forEach(document::set);
+        try {
+            return DocumentWriter.defaultWriter().write(document);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

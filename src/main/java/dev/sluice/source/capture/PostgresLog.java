@@ -1,0 +1,193 @@
+package dev.sluice.source.capture;
+
+import dev.sluice.fault.Mistake;
+import dev.sluice.fault.Outage;
+import io.debezium.connector.postgresql.connection.Lsn;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.Driver;
+
+/** PostgreSQL's write-ahead log, through a replication slot. An offset is the LSN of the end of a commit. */
+final class PostgresLog implements Log {
+    private static final Duration RELEASE_TIME = Duration.ofSeconds(10);
+    private static final Duration PAUSE = Duration.ofMillis(20);
+
+    private final Server server;
+    private final CaptureOptions options;
+    private final Publication publication;
+
+    PostgresLog(Server server, CaptureOptions options) {
+        this.server = server;
+        this.options = options;
+        this.publication = new Publication(server, options);
+    }
+
+    @Override
+    public List<SourceTable> inspect(String slot) {
+        return publication.inspect(slot);
+    }
+
+    @Override
+    public List<SourceTable> subscribe(String slot) {
+        // The lock of a process that has just died takes a moment to go.
+        if (!awaitTrue("select pg_try_advisory_lock(hashtextextended(?, 0))", slot)) {
+            throw new Outage("another process is capturing from the slot %s of %s".formatted(slot, server.name()));
+        }
+        return publication.keep(slot);
+    }
+
+    @Override
+    public void clear(String slot) {
+        server.rows("select pg_terminate_backend(active_pid) from pg_replication_slots where slot_name = ?", slot);
+        awaitRelease(slot);
+        server.rows("select pg_drop_replication_slot(slot_name) from pg_replication_slots where slot_name = ?", slot);
+    }
+
+    @Override
+    public Optional<String> gapAt(String slot, String offset) {
+        awaitRelease(slot);
+        String state = server.text("""
+                select case when wal_status = 'lost' then 'has lost its log, since that outgrew max_slot_wal_keep_size'
+                  when confirmed_flush_lsn > ?::pg_lsn then 'has moved past it'
+                  when pg_current_wal_lsn() < ?::pg_lsn then 'is in a log that ends before it' else 'fine' end
+                from pg_replication_slots where slot_name = ? and database = current_database()""", offset, offset, slot);
+        return state.equals("fine")
+                ? Optional.empty()
+                : Optional.of("the slot %s %s".formatted(slot, state.isEmpty() ? "is gone" : state));
+    }
+
+    /** The slot hears nothing of transactions on other tables, so this writes one that it does hear of. */
+    @Override
+    public String end() {
+        return server.text("select pg_logical_emit_message(true, 'sluice', '')");
+    }
+
+    /** The log tells nothing of a table that takes a published one's name. */
+    @Override
+    public boolean pulse() {
+        end();
+        return true;
+    }
+
+    @Override
+    public boolean hasReached(String offset, String goal) {
+        return number(offset) >= number(goal);
+    }
+
+    @Override
+    public Side side(long place, String offset) {
+        return place >= number(offset) ? Side.AFTER : Side.UNKNOWN;
+    }
+
+    @Override
+    public Map<String, String> settings(String slot, String ownPublication, List<SourceTable> tables) {
+        Map<String, String> settings = new HashMap<>();
+        Properties address = Objects.requireNonNull(
+                Driver.parseURL(server.login().url(), server.login().properties()));
+        if (address.getProperty("PGHOST").contains(",")) {
+            throw new Mistake("a slot is on one server, so the URL of %s must name one host".formatted(server.name()));
+        }
+        Map<String, String> renamed = Map.of("PGHOST", "hostname", "PGPORT", "port", "PGDBNAME", "dbname");
+        for (String name : address.stringPropertyNames()) {
+            settings.put("database." + renamed.getOrDefault(name, name), address.getProperty(name));
+        }
+        settings.putIfAbsent("database.user", server.text("select current_user"));
+        settings.put("connector.class", "io.debezium.connector.postgresql.PostgresConnector");
+        settings.put("plugin.name", "pgoutput");
+        settings.put("slot.name", slot);
+        settings.put("slot.max.retries", "0");
+        settings.put("publication.name", options.publication().orElse(ownPublication));
+        settings.put("publication.autocreate.mode", "disabled");
+        settings.put("lsn.flush.mode", "connector");
+        settings.put("message.prefix.exclude.list", ".*");
+        settings.put("include.unknown.datatypes", "true");
+        settings.put("snapshot.fetch.size", "2048");
+        settings.put("snapshot.isolation.mode", "repeatable_read");
+        settings.put("exact.type", PostgresValues.class.getName());
+        return settings;
+    }
+
+    /** With no more than this, Debezium leaves it to the server to pass over the transactions that ended before. */
+    @Override
+    public Map<String, ?> resumeAt(String offset) {
+        return Map.of("lsn", number(offset));
+    }
+
+    @Override
+    public String snapshotAt(Map<String, ?> offset) {
+        return Lsn.valueOf((Long) offset.get("lsn")).asString();
+    }
+
+    @Override
+    public Commits commitsFrom(String offset) {
+        return record -> Signal.of(record) == Signal.END ? snapshotAt(record.sourceOffset()) : null;
+    }
+
+    @Override
+    public @Nullable String file(Struct source) {
+        return null;
+    }
+
+    @Override
+    public long place(Struct source) {
+        return Objects.requireNonNullElse(source.getInt64("lsn"), 0L);
+    }
+
+    @Override
+    public Map<String, ?> confirmation(String offset) {
+        return Map.of("lsn", number(offset), "lsn_commit", number(offset));
+    }
+
+    @Override
+    public void confirm(String slot, String offset) {
+        awaitRelease(slot);
+        server.rows("""
+                select pg_replication_slot_advance(slot_name, ?::pg_lsn) from pg_replication_slots
+                where slot_name = ? and confirmed_flush_lsn < ?::pg_lsn""", offset, slot, offset);
+    }
+
+    @Override
+    public void free(String slot) {
+        clear(slot);
+        clear(Pass.sideSlot(slot));
+        publication.drop(slot);
+    }
+
+    @Override
+    public void close() {
+        server.close();
+    }
+
+    private void awaitRelease(String slot) {
+        if (!awaitTrue("select not exists (select from pg_replication_slots where slot_name = ? and active)", slot)) {
+            throw new Outage("the slot %s of %s is in use by another process".formatted(slot, server.name()));
+        }
+    }
+
+    private boolean awaitTrue(String query, String slot) {
+        long start = System.nanoTime();
+        while (!server.text(query, slot).equals("t")) {
+            if (System.nanoTime() - start > RELEASE_TIME.toNanos()
+                    || Thread.currentThread().isInterrupted()) {
+                return false;
+            }
+            LockSupport.parkNanos(PAUSE.toNanos());
+        }
+        return true;
+    }
+
+    private static long number(String offset) {
+        if (!offset.matches("\\p{XDigit}{1,8}/\\p{XDigit}{1,8}")) {
+            throw new Mistake("the stored offset \"%s\" is not an LSN such as 0/16B3748".formatted(offset));
+        }
+        return Lsn.valueOf(offset).asLong();
+    }
+}

@@ -1,0 +1,108 @@
+package dev.sluice.source.capture;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.delivery.Counts;
+import dev.sluice.testing.OnEveryWarehouse;
+import dev.sluice.testing.WarehouseTest;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** What each load mode makes of PostgreSQL's changes, on each warehouse. */
+@OnEveryWarehouse
+class CapturedModesTest extends WarehouseTest {
+    private static final String LONG_A = "repeat('a', 9000)";
+    private static final String LONG_B = "repeat('b', 8000)";
+
+    private Shop shop;
+
+    @BeforeEach
+    void stockTheShop() {
+        shop = Shop.in(
+                project,
+                Shop.Kind.POSTGRES,
+                "create table doc (id int primary key, n int not null, body text not null)",
+                "alter table doc alter body set storage external",
+                "insert into doc values (1, 1, %s), (2, 1, 'short'), (3, 1, 'short')".formatted(LONG_A));
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void keepsUnchangedTextsAndDropsRowsThatLeave(Target target) {
+        project.table("docs", """
+                fields:
+                  id: {type: int}
+                  n: {type: int, required: true}
+                  body: {type: text, required: true, minLength: 2}
+                derived:
+                  size: {type: int, sql: length(body)}
+                where: n > 0
+                """);
+        project.routeFrom(shop.uri("tables=doc"), "cdc", "read", "validate:docs", "load:docs?mode=" + target.mode);
+        project.run("cdc");
+
+        shop.execute(
+                "update doc set n = 2 where id = 1",
+                "update doc set id = 10 where id = 1",
+                "update doc set id = 11 where id = 10",
+                "update doc set n = 3 where id = 11",
+                "insert into doc values (4, 1, %s), (5, 0, 'never wanted')".formatted(LONG_B),
+                "update doc set n = 2 where id = 4",
+                "update doc set n = -1 where id in (2, 5)",
+                "delete from doc where id = 3");
+        Counts counts = project.run("cdc");
+
+        expect(target.current("id, n, left(body, 1), size"), "4,2,b,8000", "11,3,a,9000");
+        assertThat(List.of(counts.rejected(), counts.filtered())).containsExactly(0L, 2L);
+
+        shop.execute("insert into doc values (6, 1, 'gone')", "truncate doc", "insert into doc values (4, 9, 'again')");
+        project.run("cdc");
+        expect(target.current("id, n, body"), "4,9,again");
+    }
+
+    @Test
+    void aNewSnapshotLeavesNoRepeatsInAChangeLogAndNoRowsDeletedMeanwhile() {
+        shop.execute("create table tag (id int primary key)", "insert into tag values (7)");
+        project.routeFrom(shop.uri("tables=doc,tag"), "cdc", "read", "load:{table}s");
+        project.run("cdc");
+
+        project.sluice("state", "reset", "cdc").exitsWith(0);
+        assertThat(shop.rows("select slot_name from pg_replication_slots where database = current_database()"))
+                .isEmpty();
+        assertThat(shop.rows("select pubname from pg_publication")).isEmpty();
+        shop.execute("delete from doc where id = 2", "update doc set n = 5 where id = 3", "delete from tag");
+        project.run("cdc");
+
+        expect(
+                "select _op, id, n from docs order by _run_id, id",
+                "insert,1,1",
+                "insert,2,1",
+                "insert,3,1",
+                "delete,2,",
+                "insert,3,5");
+        expect("select _op, id from tags order by _run_id", "insert,7", "delete,7");
+    }
+
+    enum Target {
+        UPSERT("upsert", "true"),
+        HISTORY("history", "valid_to is null"),
+        CHANGE_LOG("append", """
+                _op <> 'delete' and not exists (
+                  select 1 from docs n where n.id = d.id and (n._run_id, n._op_number) > (d._run_id, d._op_number))""");
+
+        private final String mode;
+        private final String isCurrent;
+
+        Target(String mode, String isCurrent) {
+            this.mode = mode;
+            this.isCurrent = isCurrent;
+        }
+
+        String current(String columns) {
+            return "select %s from docs d where %s order by id".formatted(columns, isCurrent);
+        }
+    }
+}
