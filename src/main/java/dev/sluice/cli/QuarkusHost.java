@@ -31,7 +31,11 @@ final class QuarkusHost implements CamelHost {
     private static final AtomicReference<Job> JOB = new AtomicReference<>();
 
     private record Job(
-            Project project, ToIntFunction<CamelContext> work, Thread thread, CompletableFuture<Integer> exitCode) {}
+            Project project,
+            boolean isService,
+            ToIntFunction<CamelContext> work,
+            Thread thread,
+            CompletableFuture<Integer> exitCode) {}
 
     @Singleton
     static final class Application implements QuarkusApplication {
@@ -56,7 +60,11 @@ final class QuarkusHost implements CamelHost {
 
         /** Static, since the router comes before Camel, without which there can be no instance. */
         static void mount(@Observes Router router) {
-            WebServer.answerWhileStarting(router);
+            Job job = JOB.get();
+            if (job != null && job.isService()) {
+                WebServer.answerWhileStarting(router);
+                Runtime.getRuntime().addShutdownHook(new Thread(() -> WebServer.answerWhileStopping(router)));
+            }
         }
 
         /** Lets the command end its work when a signal stops Quarkus, before Camel is taken from under it. */
@@ -79,7 +87,7 @@ final class QuarkusHost implements CamelHost {
     public int run(Project project, boolean isService, ToIntFunction<CamelContext> work) {
         ProjectConfig.use(project, isService);
         CompletableFuture<Integer> exitCode = new CompletableFuture<>();
-        JOB.set(new Job(project, work, Thread.currentThread(), exitCode));
+        JOB.set(new Job(project, isService, work, Thread.currentThread(), exitCode));
         Quarkus.run(Application.class, (code, failure) -> {
             if (failure != null) {
                 String reason = StringUtils.normalizeSpace(

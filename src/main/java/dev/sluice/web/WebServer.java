@@ -6,6 +6,7 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.Route;
 import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
 import org.apache.camel.CamelContext;
 import org.apache.camel.component.platform.http.vertx.VertxPlatformHttpRouter;
 
@@ -20,10 +21,12 @@ public final class WebServer {
 
     /** The server listens before routes are mounted, and a 404 would tell a sender to give its events up. */
     public static void answerWhileStarting(Router router) {
-        router.route().setName(STARTING).order(LATE).handler(context -> {
-            refuse(context.response().putHeader(HttpHeaders.RETRY_AFTER, "1"), 503, "the service is starting");
-            context.request().resume();
-        });
+        router.route().setName(STARTING).order(LATE).handler(context -> putOff(context, "starting"));
+    }
+
+    /** Quarkus waits for requests to end, but takes new ones meanwhile, and would cut the last of those off. */
+    public static void answerWhileStopping(Router router) {
+        router.route().order(Integer.MIN_VALUE).handler(context -> putOff(context, "stopping"));
     }
 
     /** From now on, a path that nothing serves is not found. */
@@ -51,5 +54,10 @@ public final class WebServer {
                 response,
                 status,
                 JsonNodeFactory.instance.objectNode().put("error", reason).toString());
+    }
+
+    private static void putOff(RoutingContext context, String state) {
+        refuse(context.response().putHeader(HttpHeaders.RETRY_AFTER, "1"), 503, "the service is " + state);
+        context.request().resume();
     }
 }
