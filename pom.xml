@@ -450,6 +450,8 @@
       </activation>
       <properties>
         <quarkus.native.enabled>true</quarkus.native.enabled>
+        <!-- Only here: it loads its library at every start, which the JVM does when a message needs it. -->
+        <quarkus.kafka.snappy.enabled>true</quarkus.kafka.snappy.enabled>
         <quarkus.native.resources.includes>sluice/**,libduckdb_java.so_${duckdb.platform}</quarkus.native.resources.includes>
       </properties>
     </profile>
