@@ -1,5 +1,8 @@
 package dev.sluice.camel;
 
+import java.util.HashSet;
+import org.apache.camel.support.PropertyBindingSupport;
+import org.apache.camel.component.kafka.KafkaComponentConfigurer;
 import dev.sluice.option.Option;
 import dev.sluice.option.Options;
 import dev.sluice.project.Settings;
@@ -20,7 +23,6 @@ final class TopicComponent extends KafkaComponent {
     private static final String SETTINGS = "camel.component.kafka.";
     private static final Pattern BROKERS =
             Pattern.compile("(?i)[?&](brokers|additionalProperties.bootstrap.servers)=[^&]");
-    private static final String ADDITIONAL = "additionalProperties";
 
     private final Routes routes;
 
@@ -49,14 +51,14 @@ final class TopicComponent extends KafkaComponent {
     @Override
     protected KafkaEndpoint createEndpoint(String uri, String remaining, Map<String, Object> parameters)
             throws Exception {
-        addSettings(parameters);
+        Set<String> stated = applySettings();
+        stated.addAll(parameters.keySet());
         Map<String, String> cut = new HashMap<>();
         for (Option<?> option : Cut.OPTIONS) {
             if (parameters.containsKey(option.name())) {
                 cut.put(option.name(), String.valueOf(parameters.remove(option.name())));
             }
         }
-        Set<String> stated = Set.copyOf(parameters.keySet());
         KafkaEndpoint stock = super.createEndpoint(uri, remaining, parameters);
         TopicEndpoint endpoint = new TopicEndpoint(uri, this, routes, Cut.of(Options.of(Cut.OPTIONS, cut)), stated);
         endpoint.setConfiguration(stock.getConfiguration());
@@ -65,22 +67,32 @@ final class TopicComponent extends KafkaComponent {
         return endpoint;
     }
 
-    /** What {@code camel.component.kafka.*} sets holds for every endpoint that does not say otherwise. */
-    private void addSettings(Map<String, Object> parameters) {
+    /** Gives the component what {@code camel.component.kafka.*} sets, and returns the names of those options. */
+    private Set<String> applySettings() {
         Settings settings = routes.project().settings();
+        Map<String, Object> options = new HashMap<>();
         for (String key : settings.keys()) {
             if (key.startsWith(SETTINGS)) {
-                settings.find(key).ifPresent(value -> parameters.putIfAbsent(optionOf(key), value));
+                settings.find(key).ifPresent(value -> sort(key.substring(SETTINGS.length()), value, options));
             }
         }
+        Set<String> names = new HashSet<>(options.keySet());
+        PropertyBindingSupport.build()
+                .withConfigurer(new KafkaComponentConfigurer())
+                .withIgnoreCase(true)
+                .withMandatory(true)
+                .bind(getCamelContext(), this, options);
+        return names;
     }
 
     /** Takes {@code group-id}, and the {@code group.id} that the environment's {@code GROUP_ID} gives. */
-    private static String optionOf(String key) {
-        String name = key.substring(SETTINGS.length()).replaceFirst("^configuration\\.", "");
+    private void sort(String key, String value, Map<String, Object> options) {
+        String name = key.replaceFirst("^configuration\\.", "");
         String property = name.replaceFirst("(?i)^additional[.-]?properties[.\\[]", "");
-        return property.equals(name)
-                ? StringHelper.dashToCamelCase(name.replace('.', '-'))
-                : ADDITIONAL + "." + property.replace("]", "");
+        if (property.equals(name)) {
+            options.put(StringHelper.dashToCamelCase(name.replace('.', '-')), value);
+        } else {
+            getConfiguration().getAdditionalProperties().put(property.replace("]", ""), value);
+        }
     }
 }

@@ -164,6 +164,6 @@ class KafkaOffsetsTest extends KafkaTest {
     }
 
     private void setPosition(String value) {
-        project.rows("update etl_state set value = '%s' where name = '%s'".formatted(value, first));
+        project.sluice("state", "set", "events", first + "=" + value).exitsWith(0);
     }
 }

@@ -47,8 +47,9 @@ class KafkaOptionsTest extends KafkaTest {
 
     @Test
     void brokersThatDoNotAnswerAreAnOutage() {
+project.set("camel.component.kafka.additional-properties[default.api.timeout.ms]=300");
         route(
-                "?brokers=127.0.0.1:%d&additionalProperties.default.api.timeout.ms=300".formatted(Machine.freePort()),
+                "?brokers=127.0.0.1:%d".formatted(Machine.freePort()),
                 "read",
                 "load:events");
 

@@ -31,8 +31,8 @@ class KafkaServiceTest {
 
     @BeforeEach
     void defineReplicas() {
-        define(first, "");
-        define(second, "");
+        define(first, "&batchTime=50ms");
+        define(second, "&batchTime=50ms");
     }
 
     @AfterEach
@@ -66,7 +66,7 @@ class KafkaServiceTest {
 
     @Test
     void aLongDeliveryKeepsItsPlaceInTheGroup() throws SQLException {
-        define(first, "&maxPollIntervalMs=1500&batchRecords=2");
+        define(first, "&batchTime=50ms&maxPollIntervalMs=1500&batchRecords=2");
         serveAndLoadTwo(first);
         String member = group().members().iterator().next().consumerId();
         try (Connection blocker = blockDeliveries();
@@ -108,7 +108,6 @@ class KafkaServiceTest {
 
     private void define(TestProject project, String options) {
         project.set(warehouse.properties("sluice.warehouse") + broker.properties())
-                .set("camel.component.kafka.batch-time=50ms")
                 .routeFrom(
                         "kafka:%1$s?groupId=%1$s&heartbeatIntervalMs=100&fetchWaitMaxMs=20%2$s"
                                 .formatted(topic, options),
