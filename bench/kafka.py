@@ -18,7 +18,8 @@ TOTALS = "select count(*), sum(qty), sum(amount), max(order_time) from ods_order
 
 def java_command(folder):
     """Compiles the baseline, and gives the command that runs it, or the broker, on the project's test libraries."""
-    call([HERE.parent / "mvnw", "-Bq", "dependency:build-classpath", f"-Dmdep.outputFile={folder}/jars"], cwd=HERE.parent)
+    call([HERE.parent / "mvnw", "-B", "-q", "dependency:build-classpath", f"-Dmdep.outputFile={folder}/jars"],
+         cwd=HERE.parent)
     path = f"{folder}:{(folder / 'jars').read_text()}"
     call(["javac", "-proc:none", "-cp", path, "-d", folder, HERE / "StockKafkaRoute.java", HERE / "FillTopic.java"])
     return ["java", "-XX:+UseSerialGC", "-Djava.util.logging.manager=org.jboss.logmanager.LogManager", "-cp", path]

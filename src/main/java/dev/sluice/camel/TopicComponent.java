@@ -1,21 +1,21 @@
 package dev.sluice.camel;
 
-import java.util.HashSet;
-import org.apache.camel.support.PropertyBindingSupport;
-import org.apache.camel.component.kafka.KafkaComponentConfigurer;
 import dev.sluice.option.Option;
 import dev.sluice.option.Options;
 import dev.sluice.project.Settings;
 import dev.sluice.source.Cut;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.camel.component.kafka.KafkaComponent;
+import org.apache.camel.component.kafka.KafkaComponentConfigurer;
 import org.apache.camel.component.kafka.KafkaEndpoint;
 import org.apache.camel.component.kafka.KafkaEndpointConfigurer;
 import org.apache.camel.spi.PropertyConfigurer;
+import org.apache.camel.support.PropertyBindingSupport;
 import org.apache.camel.util.StringHelper;
 
 /** Camel's {@code kafka:} component, with the project's settings, and a consumer that loads each message once. */

@@ -47,11 +47,8 @@ class KafkaOptionsTest extends KafkaTest {
 
     @Test
     void brokersThatDoNotAnswerAreAnOutage() {
-project.set("camel.component.kafka.additional-properties[default.api.timeout.ms]=300");
-        route(
-                "?brokers=127.0.0.1:%d".formatted(Machine.freePort()),
-                "read",
-                "load:events");
+        project.set("camel.component.kafka.additional-properties[default.api.timeout.ms]=300");
+        route("?brokers=127.0.0.1:%d".formatted(Machine.freePort()), "read", "load:events");
 
         assertThat(project.tryRun("events").exitsWith(1).err()).contains("does not answer");
     }
