@@ -16,11 +16,13 @@ import org.jspecify.annotations.Nullable;
 /** The {@code etl:} component. */
 final class EtlComponent extends DefaultComponent {
     private final Project project;
+    private final Routes routes;
     private final ProducerTemplate template;
 
-    EtlComponent(CamelContext context, Project project) {
+    EtlComponent(CamelContext context, Routes routes) {
         super(context);
-        this.project = project;
+        this.routes = routes;
+        this.project = routes.project();
         this.template = new DefaultProducerTemplate(context);
     }
 
@@ -62,6 +64,9 @@ final class EtlComponent extends DefaultComponent {
     @Override
     public Endpoint createEndpoint(String uri, @Nullable Map<String, Object> properties) {
         EtlUri parts = EtlUri.parse(uri);
+        if (parts.kind().equals(TailEndpoint.KIND)) {
+            return new TailEndpoint(uri, this, parts, routes);
+        }
         return new EtlEndpoint(uri, this, parts.toString(), StepKind.actionOf(parts, this));
     }
 

@@ -4,6 +4,7 @@ import dev.sluice.delivery.Pipeline;
 import dev.sluice.delivery.Sink;
 import dev.sluice.delivery.Step;
 import dev.sluice.fault.Mistake;
+import dev.sluice.format.Reading;
 import java.util.List;
 import java.util.Set;
 import org.apache.camel.language.simple.types.SimpleIllegalSyntaxException;
@@ -16,6 +17,7 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
  * What is known of a route before it runs, with the routes that it calls.
  *
  * @param delivers whether some path through it begins a delivery
+ * @param readings the options of each {@code etl:read} on its paths
  * @param steps the steps on all its paths
  * @param sinks the steps that end its deliveries
  * @param pipelines its paths from a source to a sink, each once
@@ -26,6 +28,7 @@ record EtlRoute(
         RouteDefinition definition,
         Address from,
         boolean delivers,
+        List<Reading> readings,
         List<Step> steps,
         List<Sink> sinks,
         List<Pipeline> pipelines,

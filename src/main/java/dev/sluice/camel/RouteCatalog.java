@@ -51,6 +51,7 @@ final class RouteCatalog {
                                 List.of(),
                                 List.of(),
                                 List.of(),
+                                List.of(),
                                 Set.of(),
                                 false,
                                 List.of(mistake)));
@@ -117,6 +118,13 @@ final class RouteCatalog {
                         mistakes.add(mistake);
                     }
                 });
+        try {
+            if (mistakes.isEmpty() && route.from().resolve(context) instanceof SafeEndpoint source) {
+                source.check(route);
+            }
+        } catch (Mistake mistake) {
+            mistakes.add(mistake.at(route.from().place()));
+        }
         if (mistakes.isEmpty()
                 && route.from().resolve(context) instanceof SafeEndpoint source
                 && source.isStream()

@@ -5,6 +5,7 @@ import dev.sluice.delivery.Pipeline;
 import dev.sluice.delivery.Sink;
 import dev.sluice.delivery.Step;
 import dev.sluice.fault.Mistake;
+import dev.sluice.format.Reading;
 import dev.sluice.option.Suggestion;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -50,6 +51,7 @@ final class RouteWalk {
     private final Deque<RouteDefinition> callers = new ArrayDeque<>();
     private final Map<String, Mistake> mistakes = new LinkedHashMap<>();
     private final Set<Address> addresses = new LinkedHashSet<>();
+    private final List<Reading> readings = new ArrayList<>();
     private final List<Step> steps = new ArrayList<>();
     private final List<Sink> sinks = new ArrayList<>();
     private final IdentityHashMap<Step, EtlUri> written = new IdentityHashMap<>();
@@ -71,6 +73,7 @@ final class RouteWalk {
                 route,
                 from,
                 deliveries > 0,
+                readings,
                 steps,
                 sinks,
                 List.copyOf(pipelines.values()),
@@ -172,7 +175,9 @@ final class RouteWalk {
                     .map(value -> new Address(value, address.place()))
                     .filter(inner -> inner.isInternal() || inner.scheme().equals(PooledSqlComponent.SCHEME))
                     .forEach(this::reach);
-            if (action instanceof Action.Add add) {
+            if (action instanceof Action.Begin begin && begin.reading() != null) {
+                readings.add(begin.reading());
+            } else if (action instanceof Action.Add add) {
                 steps.add(add.step());
                 written.put(add.step(), uri);
             } else if (action instanceof Action.End end) {

@@ -44,7 +44,7 @@ public final class Routes implements AutoCloseable {
     public Routes(CamelContext context, Project project) {
         this.context = context;
         this.project = project;
-        EtlComponent etl = new EtlComponent(context, project);
+        EtlComponent etl = new EtlComponent(context, this);
         context.setAutoStartup(false);
         context.getPropertiesComponent().addPropertiesSource(new Placeholders(project.settings()));
         context.getShutdownStrategy().setTimeout(GRACE.toSeconds());

@@ -32,6 +32,9 @@ interface SafeEndpoint extends Endpoint {
      */
     void drain(Processor route, Run run) throws Exception;
 
+    /** Throws a mistake if the route does not suit this source. */
+    default void check(EtlRoute route) {}
+
     /** Whether each delivery is only a part of an endless input. */
     default boolean isStream() {
         return false;

@@ -86,7 +86,7 @@ record StepKind(String name, String argument, List<Option<?>> options, Factory f
     }
 
     private static Action read(Reading reading) {
-        return new Action.Begin(message -> Input.of(message).source(reading));
+        return new Action.Begin(message -> Input.of(message).source(reading), sink -> {}, reading);
     }
 
     private static Action fetch(Fetch fetch) {

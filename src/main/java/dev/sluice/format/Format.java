@@ -13,6 +13,8 @@ public enum Format {
     XLS("xls"),
     XLSX("xlsx xlsm"),
     JSON("json"),
+    COMBINED("combined"),
+    REGEX("regex"),
     AVRO("avro"),
     DEBEZIUM("debezium"),
     CANAL("canal"),
@@ -31,6 +33,7 @@ public enum Format {
             case XLS, XLSX -> new WorkbookReader();
             case AVRO, DEBEZIUM, CANAL ->
                 throw new Mistake("%s: the format %s is read from Kafka only".formatted(source, Option.word(this)));
+            case COMBINED, REGEX -> LogReader::readWhole;
             case JSON -> new JsonReader(new GrowingRows(source));
             case JSONL -> new JsonLinesReader(new GrowingRows(source));
         };

@@ -123,6 +123,10 @@ public final class Messages {
         batcher.flush();
     }
 
+    void leaveOut(Broken record) {
+        rows.reject(record, batcher);
+    }
+
     void addMembers(List<GrowingRows.Member> members, Envelope envelope) {
         envelope.fields().forEach((name, value) -> members.add(new GrowingRows.Member(name, value)));
         added++;

@@ -53,6 +53,9 @@ final class ReadOptions {
             SKIP_LAST,
             SHEET,
             RECORDS,
+            LogOptions.PATTERN,
+            LogOptions.EVENT_START,
+            LogOptions.FILTER,
             MessageOptions.SCHEMA,
             MessageOptions.FRAMING,
             MessageOptions.METADATA);

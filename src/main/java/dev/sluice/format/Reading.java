@@ -2,6 +2,7 @@ package dev.sluice.format;
 
 import dev.sluice.delivery.Payload;
 import dev.sluice.fault.DeliveryFault;
+import dev.sluice.fault.Mistake;
 import dev.sluice.option.Option;
 import dev.sluice.option.Options;
 import dev.sluice.record.Batch;
@@ -27,6 +28,7 @@ public final class Reading {
 
     public Reading(Options options) {
         this(options, options.get(ReadOptions.CHARSET), false);
+        LogOptions.check(options);
     }
 
     private Reading(Options options, Charset charset, boolean isOfMessages) {
@@ -60,7 +62,18 @@ public final class Reading {
      * @param origin with no columns yet
      */
     public Messages messages(Origin origin, Consumer<Batch> out) {
+        if (LogOptions.shapesLines(options)) {
+            throw new Mistake("eventStart and filter are for logs; leave messages out with where, in the table file");
+        }
         return new Messages(options, charset, origin, out);
+    }
+
+    public LogEvents logEvents() {
+        return new LogEvents(options, charset);
+    }
+
+    public LogReader logs(String source, Consumer<Batch> out, Consumer<String> warn) {
+        return new LogReader(options, charset, source, new Batcher(out), warn);
     }
 
     /** For bytes whose sender names their character set. The option {@code charset} outweighs it. */
@@ -94,6 +107,9 @@ public final class Reading {
     }
 
     private FormatReader readerOf(Input input) {
+        if (LogOptions.shapesLines(options)) {
+            return LogReader::readWhole;
+        }
         Optional<Format> stated = options.find(ReadOptions.FORMAT).or(() -> Format.ofName(input.name()));
         if (stated.isPresent()) {
             return stated.get().reader(input.name());

@@ -40,6 +40,12 @@ public final class Batcher {
         grew(record.text().length());
     }
 
+    /** Passes on a batch that was gathered elsewhere, in its turn. */
+    public void pass(Batch batch) {
+        flush();
+        out.accept(batch);
+    }
+
     /** Passes on what is gathered. Call it at the end of the input. */
     public void flush() {
         if (announced && rows.isEmpty() && broken.isEmpty()) {

@@ -3,12 +3,13 @@ package dev.sluice.table;
 import dev.sluice.fault.DeliveryFault;
 import dev.sluice.table.Cast.Invalid;
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a user's regular expression with a bound on its work, by counting the characters that it looks at. */
-final class BoundedMatcher {
+public final class BoundedMatcher {
     private static final long STEPS = 5_000_000;
     private static final long STEPS_PER_CHARACTER = 100;
     private static final int MOST_GIVEN_UP = 100;
@@ -19,7 +20,7 @@ final class BoundedMatcher {
     private final Invalid givenUp;
     private int timesGivenUp;
 
-    BoundedMatcher(String rule, Pattern pattern) {
+    public BoundedMatcher(String rule, Pattern pattern) {
         matcher = pattern.matcher(input);
         noMatch = new Invalid(rule, "does not match " + pattern);
         givenUp = new Invalid(rule, "takes too much work to match with " + pattern + "; simplify the expression", true);
@@ -28,21 +29,27 @@ final class BoundedMatcher {
     /** Null if the whole text matches. */
     @Nullable
     Invalid check(String text) {
-        return run(text, true);
+        return run(text, Matcher::matches);
     }
 
     /** The first group of the first match, or an {@link Invalid}. */
     Object extract(String text) {
-        Invalid invalid = run(text, false);
+        Invalid invalid = run(text, Matcher::find);
         return invalid != null ? invalid : Objects.requireNonNullElse(matcher.group(1), "");
     }
 
-    private @Nullable Invalid run(String text, boolean whole) {
+    /** A named group of the last match. */
+    public @Nullable String group(String name) {
+        return matcher.group(name);
+    }
+
+    /** Null if the search, such as {@code Matcher::find}, succeeds. */
+    public @Nullable Invalid run(String text, Predicate<Matcher> search) {
         input.text = text;
         input.stepsLeft = STEPS + STEPS_PER_CHARACTER * text.length();
         try {
             matcher.reset();
-            return (whole ? matcher.matches() : matcher.find()) ? null : noMatch;
+            return search.test(matcher) ? null : noMatch;
         } catch (Spent | StackOverflowError e) {
             if (++timesGivenUp > MOST_GIVEN_UP) {
                 throw new DeliveryFault(

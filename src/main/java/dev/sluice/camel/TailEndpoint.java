@@ -1,0 +1,86 @@
+package dev.sluice.camel;
+
+import dev.sluice.fault.Mistake;
+import dev.sluice.format.LogEvents;
+import dev.sluice.option.Options;
+import dev.sluice.source.Cut;
+import dev.sluice.source.OpenStream;
+import dev.sluice.source.log.LogStream;
+import dev.sluice.source.log.Tail;
+import java.io.IOException;
+import org.apache.camel.Component;
+import org.apache.camel.Processor;
+import org.apache.camel.Producer;
+import org.apache.camel.support.DefaultEndpoint;
+
+/** {@code from: etl:tail:FOLDER}. */
+final class TailEndpoint extends DefaultEndpoint implements StreamEndpoint {
+    static final String KIND = "tail";
+
+    private final Routes routes;
+    private final Tail tail;
+    private final Cut cut;
+
+    TailEndpoint(String uri, Component component, EtlUri parts, Routes routes) {
+        super(uri, component);
+        if (parts.argument().isEmpty()) {
+            throw new Mistake("the folder is missing; write etl:tail:FOLDER?include=*.log");
+        }
+        Options options = Options.of(Tail.OPTIONS, parts.options());
+        this.routes = routes;
+        this.tail = new Tail(routes.project().folder(), parts.argument(), options);
+        this.cut = Cut.of(options);
+    }
+
+    @Override
+    public Routes routes() {
+        return routes;
+    }
+
+    @Override
+    public Cut cut() {
+        return cut;
+    }
+
+    /** Routes may follow the same logs, each from its own position. */
+    @Override
+    public boolean isSingleton() {
+        return false;
+    }
+
+    @Override
+    public void check(EtlRoute route) {
+        var unused = eventsOf(route);
+    }
+
+    @Override
+    public OpenStream open(Run run, boolean isDraining) throws IOException {
+        LogEvents events = eventsOf(routes.route(run.request().route()));
+        return new LogStream(
+                tail,
+                events,
+                cut,
+                new LogStream.Follower(
+                        routes.project(), run.request(), isDraining, run.listener()::notice, OpenFiles::beingWritten));
+    }
+
+    @Override
+    public org.apache.camel.Consumer createConsumer(Processor processor) {
+        return new StreamConsumer(this, processor);
+    }
+
+    @Override
+    public Producer createProducer() {
+        throw new Mistake("etl:tail is a source, so it belongs after \"from\"");
+    }
+
+    /** How the route reads its logs, which tells where a micro-batch may end. */
+    private static LogEvents eventsOf(EtlRoute route) {
+        return route.readings().stream()
+                .filter(reading -> reading.format().isPresent())
+                .findFirst()
+                .orElseThrow(() ->
+                        new Mistake("a log's format must be named; write etl:read?format=combined, json or regex"))
+                .logEvents();
+    }
+}

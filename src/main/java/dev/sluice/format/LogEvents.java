@@ -1,0 +1,135 @@
+package dev.sluice.format;
+
+import dev.sluice.fault.Mistake;
+import dev.sluice.option.Options;
+import dev.sluice.table.BoundedMatcher;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.Charset;
+import java.util.Arrays;
+import java.util.regex.Matcher;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.lang3.ArrayUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Where a log's events begin and end: each line is one, unless {@code eventStart} says otherwise. For one thread. */
+public final class LogEvents {
+    /** The longest line or event. A longer one is a reject. */
+    public static final int MOST_BYTES = 1_000_000;
+
+    private static final int FIRST_BUFFER = 1 << 16;
+    private static final byte[] BYTE_ORDER_MARK = ByteOrderMark.UTF_8.getBytes();
+
+    private final Charset charset;
+    private final @Nullable BoundedMatcher start;
+
+    /** Takes an event without its last line end. Of one that is too long, it gets only more than the limit. */
+    interface Visitor {
+        void event(byte[] bytes, int from, int to, long line);
+    }
+
+    LogEvents(Options options, Charset charset) {
+        if (!new String(new byte[] {'\n'}, charset).equals("\n")) {
+            throw new Mistake("logs in %s cannot be read by lines; have them written in UTF-8".formatted(charset));
+        }
+        this.charset = charset;
+        this.start = options.find(LogOptions.EVENT_START)
+                .map(pattern -> new BoundedMatcher("eventStart", pattern))
+                .orElse(null);
+    }
+
+    /** How many of the first bytes are events to which nothing can be added. */
+    public int wholeIn(byte[] bytes, int length) {
+        int end = lineStart(bytes, length);
+        while (start != null && end > 0) {
+            int from = lineStart(bytes, end - 1);
+            if (beginsEvent(bytes, from, end - 1)) {
+                return from;
+            }
+            end = from;
+        }
+        return end;
+    }
+
+    /** Visits all events, of which the last needs no line end. Empty lines between them are none. */
+    void split(InputStream in, long firstLine, Visitor visitor) throws IOException {
+        Joiner joiner = start == null ? null : new Joiner(visitor);
+        splitLines(in, firstLine, joiner == null ? visitor : joiner);
+        if (joiner != null) {
+            joiner.flush();
+        }
+    }
+
+    private static void splitLines(InputStream in, long firstLine, Visitor visitor) throws IOException {
+        byte[] buffer = new byte[FIRST_BUFFER];
+        long line = firstLine;
+        int held = 0;
+        for (int count; (count = in.read(buffer, held, buffer.length - held)) >= 0; ) {
+            int from = 0;
+            int end = held + count;
+            for (int at = held; at < end; at++) {
+                if (buffer[at] == '\n') {
+                    visitLine(buffer, from, at, line++, visitor);
+                    from = at + 1;
+                }
+            }
+            held = Math.min(end - from, MOST_BYTES + FIRST_BUFFER);
+            byte[] next = held > buffer.length / 2 ? new byte[buffer.length * 2] : buffer;
+            System.arraycopy(buffer, from, next, 0, held);
+            buffer = next;
+        }
+        if (held > 0) {
+            visitLine(buffer, 0, held, line, visitor);
+        }
+    }
+
+    private static void visitLine(byte[] bytes, int from, int to, long line, Visitor visitor) {
+        int mark = BYTE_ORDER_MARK.length;
+        boolean isMarked =
+                line == 1 && to - from >= mark && Arrays.equals(bytes, from, from + mark, BYTE_ORDER_MARK, 0, mark);
+        visitor.event(bytes, isMarked ? from + mark : from, to > from && bytes[to - 1] == '\r' ? to - 1 : to, line);
+    }
+
+    private boolean beginsEvent(byte[] bytes, int from, int to) {
+        return start == null || start.run(new String(bytes, from, to - from, charset), Matcher::lookingAt) == null;
+    }
+
+    private static int lineStart(byte[] bytes, int before) {
+        return ArrayUtils.lastIndexOf(bytes, (byte) '\n', before - 1) + 1;
+    }
+
+    /** Joins lines into events. */
+    private final class Joiner implements Visitor {
+        private final Visitor next;
+        private final ByteArrayOutputStream event = new ByteArrayOutputStream();
+        private long firstLine;
+
+        Joiner(Visitor next) {
+            this.next = next;
+        }
+
+        @Override
+        public void event(byte[] bytes, int from, int to, long line) {
+            if (event.size() == 0 || beginsEvent(bytes, from, to)) {
+                flush();
+                firstLine = line;
+            } else if (event.size() > MOST_BYTES) {
+                return;
+            } else {
+                event.write('\n');
+            }
+            event.write(bytes, from, to - from);
+        }
+
+        void flush() {
+            byte[] bytes = event.toByteArray();
+            int end = bytes.length;
+            while (end > 0 && end <= MOST_BYTES && bytes[end - 1] == '\n') {
+                end--;
+            }
+            event.reset();
+            next.event(bytes, 0, end, firstLine);
+        }
+    }
+}

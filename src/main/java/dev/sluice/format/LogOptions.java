@@ -1,0 +1,50 @@
+package dev.sluice.format;
+
+import dev.sluice.fault.Mistake;
+import dev.sluice.option.Option;
+import dev.sluice.option.Options;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+
+/** The options of {@code etl:read} that concern logs. */
+final class LogOptions {
+    static final Option<NamedGroups> PATTERN = Option.of(
+            "pattern",
+            "For regex: what each whole line or event must match. Its named groups, (?<name>...), are the fields.",
+            "a regular expression with named groups",
+            NamedGroups::of);
+
+    static final Option<Pattern> EVENT_START = expression(
+            "eventStart", "How the first line of a log's event begins. Other lines belong to the event before them.");
+
+    static final Option<Pattern> FILTER = expression(
+            "filter", "What a log's line or event must contain to be loaded. The others are counted as filtered.");
+
+    private LogOptions() {}
+
+    static Pattern compile(String expression, int flags) {
+        try {
+            return Pattern.compile(expression, flags);
+        } catch (PatternSyntaxException e) {
+            throw new Mistake("%s is no regular expression: %s".formatted(expression, e.getDescription()), e);
+        }
+    }
+
+    static void check(Options options) {
+        boolean isRegex =
+                options.find(ReadOptions.FORMAT).filter(Format.REGEX::equals).isPresent();
+        if (isRegex != options.has(PATTERN)) {
+            throw new Mistake(
+                    "format=regex and pattern go together, as in format=regex&pattern=(?<level>\\w+) (?<text>.*)");
+        }
+    }
+
+    /** Whether lines are joined or chosen before they are parsed. */
+    static boolean shapesLines(Options options) {
+        return options.has(EVENT_START) || options.has(FILTER);
+    }
+
+    private static Option<Pattern> expression(String name, String help) {
+        return Option.of(name, help, "a regular expression", value -> compile(value, 0));
+    }
+}

@@ -1,0 +1,43 @@
+package dev.sluice.format;
+
+import dev.sluice.fault.Mistake;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A regular expression whose groups may have any names. Java's take no underscore, so they are renamed. */
+record NamedGroups(Pattern pattern, List<String> names) {
+    private static final Pattern TOKEN = Pattern.compile(
+            "\\\\Q.*?(?:\\\\E|\\z)|(?:(\\\\k)|\\(\\?P?)<([\\p{L}_][\\p{L}\\p{N}_]*)>|\\\\.", Pattern.DOTALL);
+
+    static NamedGroups of(String expression) {
+        List<String> names = new ArrayList<>();
+        String renamed = TOKEN.matcher(expression).replaceAll(token -> Matcher.quoteReplacement(rename(token, names)));
+        if (names.isEmpty()) {
+            throw new Mistake("the pattern has no named group, so it gives no fields; write one as (?<name>...)");
+        }
+        return new NamedGroups(LogOptions.compile(renamed, Pattern.DOTALL), List.copyOf(names));
+    }
+
+    /** What the group at this place in {@link #names} is called in the pattern. */
+    static String alias(int place) {
+        return "g" + place;
+    }
+
+    private static String rename(MatchResult token, List<String> names) {
+        String name = token.group(2);
+        if (name == null) {
+            return token.group();
+        }
+        if (token.group(1) != null) {
+            return "\\k<" + (names.contains(name) ? alias(names.indexOf(name)) : name) + ">";
+        }
+        if (names.contains(name)) {
+            throw new Mistake("the pattern has two groups named " + name);
+        }
+        names.add(name);
+        return "(?<" + alias(names.size() - 1) + ">";
+    }
+}

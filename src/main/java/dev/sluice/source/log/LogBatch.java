@@ -1,0 +1,45 @@
+package dev.sluice.source.log;
+
+import dev.sluice.delivery.Delivery;
+import dev.sluice.format.LogReader;
+import dev.sluice.format.Reading;
+import dev.sluice.record.Batch;
+import dev.sluice.source.MicroBatch;
+import dev.sluice.source.StreamSource;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Pieces of logs, and the position after them.
+ *
+ * @param from the position that they were read from; null if there was none
+ */
+record LogBatch(String folder, List<Piece> pieces, @Nullable String from, String to) implements MicroBatch {
+    static final String POSITION = "logs";
+
+    @Override
+    public StreamSource source(Reading reading) {
+        return new StreamSource() {
+            @Override
+            public String name() {
+                return folder;
+            }
+
+            @Override
+            public void open(Delivery delivery) {
+                StreamSource.advance(delivery, POSITION, from, to);
+            }
+
+            @Override
+            public void read(Delivery delivery, Consumer<Batch> out) throws IOException {
+                LogReader reader = reading.logs(folder, out, delivery::warn);
+                for (Piece piece : pieces) {
+                    piece.addTo(reader);
+                }
+                reader.flush();
+            }
+        };
+    }
+}

@@ -1,0 +1,151 @@
+package dev.sluice.source.log;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Arrays;
+import java.util.Objects;
+import org.apache.commons.codec.digest.MurmurHash3;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
+import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/** A file as one look at its folder found it. Offsets and lengths count unpacked bytes. */
+final class LogFile {
+    private final Path path;
+    private final String name;
+    private final BasicFileAttributes seen;
+    private long length;
+    private byte[] head = new byte[0];
+    private long headHash;
+    private boolean isExamined;
+    private @Nullable Signature lastAsked;
+
+    LogFile(Path path, String name, BasicFileAttributes seen) {
+        this.path = path;
+        this.name = name;
+        this.seen = seen;
+        this.length = seen.size();
+    }
+
+    /** Its path from the folder. */
+    String name() {
+        return name;
+    }
+
+    BasicFileAttributes seen() {
+        return seen;
+    }
+
+    boolean isPacked() {
+        return LogNames.isPacked(name);
+    }
+
+    /** Which file it is, by its inode. A packed one never grows, so its size and time are a part of that. */
+    String key() {
+        String inode = Objects.toString(seen.fileKey(), "");
+        String key = isPacked() ? inode + seen.size() + seen.lastModifiedTime() : inode;
+        return Long.toHexString(MurmurHash3.hash128x64(key.getBytes(UTF_8))[0]);
+    }
+
+    /** Known once it is examined. */
+    long length() {
+        return length;
+    }
+
+    byte[] head() {
+        return head;
+    }
+
+    boolean looksLike(BasicFileAttributes other) {
+        return Objects.equals(seen.fileKey(), other.fileKey())
+                && seen.size() == other.size()
+                && seen.lastModifiedTime().equals(other.lastModifiedTime());
+    }
+
+    /** Reads its start and its length. A packed file that is cut short or damaged has a length of -1. */
+    void examine() throws IOException {
+        if (isExamined) {
+            return;
+        }
+        try (InputStream in = open()) {
+            head = in.readNBytes(isPacked() ? Signature.SPAN : Signature.spanOf(length));
+            headHash = Signature.hash(head, head.length);
+            length = isPacked() ? head.length + IOUtils.consume(in) : length;
+        } catch (IOException e) {
+            if (!isPacked() || e instanceof FileSystemException) {
+                throw e;
+            }
+            length = -1;
+        }
+        isExamined = true;
+    }
+
+    boolean startsWith(Signature start) throws IOException {
+        int span = Signature.spanOf(start.length());
+        if (start.length() > length
+                || span > head.length
+                || start.head() != (span == head.length ? headHash : Signature.hash(head, span))) {
+            return false;
+        }
+        if (lastAsked == null || lastAsked.length() != start.length()) {
+            lastAsked = signatureAt(start.length());
+        }
+        return start.equals(lastAsked);
+    }
+
+    /** Of what is at its path now; null if that is shorter. */
+    @Nullable
+    Signature signatureAt(long offset) throws IOException {
+        int span = Signature.spanOf(offset);
+        try (InputStream first = open();
+                InputStream last = open()) {
+            last.skipNBytes(offset - span);
+            byte[] start = first.readNBytes(span);
+            byte[] end = last.readNBytes(span);
+            return start.length < span || end.length < span ? null : Signature.of(offset, start, end);
+        } catch (EOFException shorter) {
+            return null;
+        }
+    }
+
+    /** Whether the same file is still at its path, and has at most grown. */
+    boolean hasOnlyGrown() throws IOException {
+        BasicFileAttributes now = now();
+        if (looksLike(now) || (isPacked() && length < 0)) {
+            return true;
+        }
+        if (isPacked() || !Objects.equals(now.fileKey(), seen.fileKey()) || now.size() < seen.size()) {
+            return false;
+        }
+        try (InputStream in = open()) {
+            return Arrays.equals(head, in.readNBytes(head.length));
+        }
+    }
+
+    BasicFileAttributes now() throws IOException {
+        return Files.readAttributes(path, BasicFileAttributes.class);
+    }
+
+    InputStream open() throws IOException {
+        InputStream stored = Files.newInputStream(path);
+        try {
+            return isPacked()
+                    ? GzipCompressorInputStream.builder()
+                            .setInputStream(new BufferedInputStream(stored))
+                            .setDecompressConcatenated(true)
+                            .get()
+                    : stored;
+        } catch (IOException e) {
+            stored.close();
+            throw e;
+        }
+    }
+}

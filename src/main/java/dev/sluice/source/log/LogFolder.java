@@ -1,0 +1,69 @@
+package dev.sluice.source.log;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Looks at a folder of logs again and again, and keeps what it has learnt of the files that did not change. */
+final class LogFolder {
+    private final Tail tail;
+    private final Consumer<String> notice;
+    private final Set<String> told = new HashSet<>();
+    private Map<String, LogFile> known = Map.of();
+    private List<String> names = List.of();
+
+    LogFolder(Tail tail, Consumer<String> notice) {
+        this.tail = tail;
+        this.notice = notice;
+    }
+
+    /**
+     * Sizes are taken of originals before their copies. So a copy that is still being made will come to hold all that
+     * is read of its original.
+     */
+    List<LogFile> look() throws IOException {
+        names = tail.list();
+        Map<String, LogFile> found = new LinkedHashMap<>();
+        Set<Object> inodes = new HashSet<>();
+        for (String name : names) {
+            Path path = tail.folder().resolve(name);
+            BasicFileAttributes now = Files.readAttributes(path, BasicFileAttributes.class);
+            LogFile earlier = known.get(name);
+            if (LogNames.isUnreadablyPacked(name)) {
+                tell(name + " is passed over, since only gzip is unpacked");
+            } else if (now.fileKey() == null || inodes.add(now.fileKey())) {
+                found.put(name, earlier != null && earlier.looksLike(now) ? earlier : new LogFile(path, name, now));
+            }
+        }
+        known = found;
+        return List.copyOf(found.values());
+    }
+
+    /** Whether no rotation has taken place since the last look. */
+    boolean isUndisturbed() throws IOException {
+        for (LogFile file : known.values()) {
+            if (!file.hasOnlyGrown()) {
+                return false;
+            }
+        }
+        return names.equals(tail.list());
+    }
+
+    /** After a rotation in the middle of a look, what was learnt of a path may be of another file. */
+    void forget() {
+        known = Map.of();
+    }
+
+    void tell(String message) {
+        if (told.add(message)) {
+            notice.accept(message);
+        }
+    }
+}

@@ -1,0 +1,178 @@
+package dev.sluice.source.log;
+
+import dev.sluice.delivery.RunRequest;
+import dev.sluice.delivery.State;
+import dev.sluice.format.LogEvents;
+import dev.sluice.project.Project;
+import dev.sluice.source.Cut;
+import dev.sluice.source.Filling;
+import dev.sluice.source.MicroBatch;
+import dev.sluice.source.OpenStream;
+import dev.sluice.warehouse.Session;
+import dev.sluice.warehouse.Warehouse;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Follows a folder in rounds: it surveys the files, and reads each as far as it was then, oldest first. */
+public final class LogStream implements OpenStream {
+    private static final long PAUSE_MILLIS = 200;
+
+    private final Tail tail;
+    private final LogEvents events;
+    private final Cut cut;
+    private final boolean isDraining;
+    private final LogFolder folder;
+    private final Endings endings;
+    private final Deque<LogFile> round = new ArrayDeque<>();
+    private List<Piece> pieces = new ArrayList<>();
+    private long lines;
+    private @Nullable String stored;
+    private @Nullable List<Mark> unsurveyed;
+    private Survey survey;
+    private List<LogFile> surveyed = List.of();
+    private @Nullable Cursor cursor;
+    private boolean mustSurvey = true;
+
+    /**
+     * Who follows the logs.
+     *
+     * @param isDraining whether one round is all
+     * @param beingWritten gives the keys of the files that a process has open for writing
+     */
+    public record Follower(
+            Project project,
+            RunRequest request,
+            boolean isDraining,
+            Consumer<String> notice,
+            Supplier<Set<Object>> beingWritten) {}
+
+    public LogStream(Tail tail, LogEvents events, Cut cut, Follower follower) throws IOException {
+        this.tail = tail;
+        this.events = events;
+        this.cut = cut;
+        this.isDraining = follower.isDraining();
+        this.folder = new LogFolder(tail, follower.notice());
+        this.endings = new Endings(tail.patience(), isDraining, follower.beingWritten());
+        Warehouse warehouse = follower.project().warehouse();
+        try (Session session = follower.request().dryRun() ? warehouse.rehearse() : warehouse.open()) {
+            stored = State.ofRoute(session, follower.request().route())
+                    .get(LogBatch.POSITION)
+                    .value();
+        }
+        unsurveyed = Mark.parse(Objects.requireNonNullElse(stored, ""));
+        survey = new Survey(List.of(), List.of());
+    }
+
+    @Override
+    public void gather(Filling filling) throws IOException, InterruptedException {
+        try {
+            if (round.isEmpty()) {
+                beginRound(filling);
+            }
+            while (!round.isEmpty() && !filling.isDue()) {
+                readOn(round.element(), filling);
+            }
+        } catch (Cursor.Rotated | NoSuchFileException | EOFException rotated) {
+            close();
+            round.clear();
+            folder.forget();
+            mustSurvey = true;
+            Thread.sleep(filling.patience().toMillis());
+        }
+    }
+
+    @Override
+    public MicroBatch take() {
+        LogBatch batch = new LogBatch(tail.name(), pieces, stored, Mark.text(marks()));
+        pieces = new ArrayList<>();
+        lines = 0;
+        stored = batch.to();
+        return batch;
+    }
+
+    @Override
+    public boolean isAtEnd() {
+        return !mustSurvey && round.isEmpty();
+    }
+
+    @Override
+    public OptionalLong lag() {
+        return OptionalLong.of(round.stream().mapToLong(survey::unread).sum());
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (cursor != null) {
+            cursor.close();
+            cursor = null;
+        }
+    }
+
+    private List<Mark> marks() {
+        return unsurveyed == null ? survey.marks() : unsurveyed;
+    }
+
+    private void beginRound(Filling filling) throws IOException, InterruptedException {
+        if (!mustSurvey) {
+            Thread.sleep(filling.isEmpty() ? PAUSE_MILLIS : filling.patience().toMillis());
+        }
+        List<LogFile> files = folder.look();
+        if (mustSurvey || !files.equals(surveyed)) {
+            resurvey(files, filling);
+        }
+        List<LogFile> due = survey.due();
+        if (endings.isAnyDue(due)) {
+            round.addAll(due);
+        }
+    }
+
+    private void resurvey(List<LogFile> files, Filling filling) throws IOException {
+        Survey next = new Survey(files, marks());
+        if (!folder.isUndisturbed()) {
+            throw new Cursor.Rotated();
+        }
+        survey = next;
+        unsurveyed = null;
+        surveyed = files;
+        mustSurvey = false;
+        next.damaged().forEach(file -> folder.tell(file.name() + " is not whole gzip, so it waits"));
+        if (files.isEmpty() && isDraining) {
+            folder.tell("no file in " + tail.folder() + " is a log to follow");
+        }
+        if (!files.isEmpty() && !Mark.text(marks()).equals(Objects.requireNonNullElse(stored, ""))) {
+            filling.add(0, 0);
+        }
+    }
+
+    private void readOn(LogFile file, Filling filling) throws IOException, InterruptedException {
+        Cursor open = cursor == null ? new Cursor(file, survey.markOf(file), events) : cursor;
+        cursor = open;
+        Piece piece = open.next(Math.max(1, cut.records() - lines));
+        if (piece == null && open.hasRest() && endings.isWhole(file, open.restEndsInMidLine())) {
+            piece = open.rest();
+        }
+        if (piece != null) {
+            pieces.add(piece);
+            lines += piece.lines();
+            filling.add(piece.lines(), piece.size());
+            survey.advance(file, open.mark());
+            return;
+        }
+        if (isDraining && open.hasRest()) {
+            folder.tell("the end of " + file.name() + " is still being written, so it waits");
+        }
+        close();
+        round.remove();
+    }
+}

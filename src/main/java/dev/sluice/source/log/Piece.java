@@ -1,0 +1,36 @@
+package dev.sluice.source.log;
+
+import dev.sluice.format.LogReader;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+
+/** Whole events of one log, as they are stored. */
+final class Piece {
+    private final String log;
+    private final long firstLine;
+    private final byte[] bytes;
+    private final long lines;
+
+    Piece(String log, long firstLine, byte[] bytes) {
+        long lineEnds = 0;
+        for (byte next : bytes) {
+            lineEnds += next == '\n' ? 1 : 0;
+        }
+        this.log = log;
+        this.firstLine = firstLine;
+        this.bytes = bytes;
+        this.lines = lineEnds;
+    }
+
+    long lines() {
+        return lines;
+    }
+
+    int size() {
+        return bytes.length;
+    }
+
+    void addTo(LogReader reader) throws IOException {
+        reader.read(new ByteArrayInputStream(bytes), log, firstLine);
+    }
+}
