@@ -19,6 +19,7 @@ class PackageOrderTest {
     private static final List<Set<String>> FROM_THE_TOP = List.of(
             Set.of("cli", "console"),
             Set.of("camel"),
+            Set.of("web"),
             Set.of("workflow", "alert", "profile", "reject", "retention"),
             Set.of("source", "format", "step", "load"),
             Set.of("delivery"),

@@ -96,7 +96,11 @@ final class Upsert implements Mode {
         Syntax sql = merge.sql();
         String ordered = "not %s and not %s"
                 .formatted(ranking.isFinalDelete(staging, "s"), ranking.hasFinalDelete(staging, "<"));
-        for (Table stored : Stream.concat(Stream.of(merge.target()), tombstones.table().stream())
+        // An etl:dedup by this key and version has held all but change records to the target already.
+        boolean deduplicated =
+                lane.version(key).equals(Optional.ofNullable(version)) && !staging.hasChanges() && stamps.isEmpty();
+        for (Table stored : Stream.concat(
+                        Stream.of(merge.target()).filter(target -> !deduplicated), tombstones.table().stream())
                 .toList()) {
             // A record with the very version at which its key was deleted is a repeat of what was deleted.
             String outranked = stored.equals(merge.target())
