@@ -103,7 +103,20 @@ final class LogDecoder implements Decoder {
                 if (REPLACES_ROWS.matcher(statement).find()) {
                     out.accept(new Event.Entry(Bookmark.TABLE + table.id(), ""));
                 }
+            } else if (named.isEmpty() && alters(statement, table)) {
+                all.accept(new Event.Warning(
+                        "Debezium cannot read this change of %s, so its columns may be out of date until \"sluice state reset %s\": %s"
+                                .formatted(
+                                        table.name(),
+                                        setup.request().route(),
+                                        StringUtils.abbreviate(statement, SHOWN_CHARACTERS))));
             }
         }
+    }
+
+    private static boolean alters(String statement, SourceTable table) {
+        return Pattern.compile("(?i)\\btable (if exists )?(\\S+\\.)?`?%s`? ".formatted(Pattern.quote(table.name())))
+                .matcher(statement)
+                .find();
     }
 }

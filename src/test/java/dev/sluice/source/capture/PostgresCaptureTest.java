@@ -106,6 +106,22 @@ class PostgresCaptureTest {
     }
 
     @Test
+    void aValueWithNoCounterpartRejectsOnlyItsRow() {
+        shop.execute("create table odd (id int primary key, day date, at timestamptz, n numeric(5,2))");
+        String rows = """
+                insert into odd (id, day, at, n) values (%1$d1, 'infinity', null, 1), (%1$d2, null, '-infinity', 1),
+                  (%1$d3, null, null, 'NaN'), (%1$d4, '0044-03-15 BC', null, 1), (%1$d5, null, null, 1)""";
+        project.routeFrom(shop.uri("tables=odd"), "cdc", "read", "load:odds?mode=upsert");
+
+        for (int round = 1; round <= 2; round++) {
+            shop.execute(rows.formatted(round));
+            assertThat(project.run("cdc").rejected()).isEqualTo(4);
+        }
+
+        assertThat(project.rows("select id from odds order by id")).containsExactly("15", "25");
+    }
+
+    @Test
     void checkNamesTheRightsThatTheUserLacks() {
         shop.execute("create role capture_reader login password 'reader-password'");
         project.set(new TestDatabase(shop.database().url(), "capture_reader", "reader-password")

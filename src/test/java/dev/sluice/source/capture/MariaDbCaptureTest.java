@@ -1,0 +1,42 @@
+package dev.sluice.source.capture;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.testing.TestDatabase;
+import dev.sluice.testing.TestProject;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class MariaDbCaptureTest {
+    private final TestProject project = new TestProject();
+    private final Shop shop = Shop.in(
+            project,
+            Shop.Kind.MARIADB,
+            "create table item (id int primary key, name text)",
+            "insert into item values (1, 'a')");
+
+    @AfterEach
+    void closeProject() {
+        project.close();
+    }
+
+    @Test
+    void checkNamesTheRightsThatTheUserLacksAndTheRightsItNamesSuffice() {
+        String database = shop.rows("select database()").get(0);
+        shop.execute("grant select on %s.* to capture_reader@'127.0.0.1' identified by 'reader-password'"
+                .formatted(database));
+        project.set(new TestDatabase(shop.database().url(), "capture_reader", "reader-password")
+                .properties("sluice.connections.shop"));
+        project.routeFrom(shop.uri("tables=item"), "cdc", "read", "load:items?mode=upsert");
+        assertThat(project.sluice("check").exitsWith(2).err())
+                .contains("grant reload", "grant replication slave", "grant replication client");
+
+        shop.execute("grant reload, replication slave, replication client on *.* to capture_reader@'127.0.0.1'");
+        project.run("cdc");
+        shop.execute("insert into item values (2, 'b')", "alter table item comment 'stock'");
+        TestProject.Outcome outcome = project.tryRun("cdc").exitsWith(0);
+
+        assertThat(outcome.err()).contains("the table item of shop has changed");
+        assertThat(project.rows("select id from items order by id")).containsExactly("1", "2");
+    }
+}
