@@ -1,10 +1,10 @@
 package dev.sluice.camel;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.fault.Outage;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -39,17 +39,17 @@ record Archive(Path folder) {
     private void move(Drop drop, String archive, @Nullable String reason) {
         Path wanted = folder.resolve(archive).resolve(folder.relativize(drop.file()));
         try {
-            Files.createDirectories(wanted.getParent());
-            Path target = freeName(wanted);
+            drop.shelf().createFolders(requireNonNull(wanted.getParent()));
+            Path target = freeName(drop.shelf(), wanted);
             List<Path> companions = drop.companions();
             if (reason != null) {
-                Files.writeString(beside(target, REASON), reason + "\n", StandardOpenOption.CREATE_NEW);
+                drop.shelf().write(beside(target, REASON), reason + "\n");
             }
             // The file goes first: without its companion it would wait for ever.
-            Files.move(drop.file(), target);
+            drop.shelf().move(drop.file(), target);
             for (Path companion : companions) {
                 String name = companion.toString();
-                Files.move(companion, beside(target, name.substring(name.lastIndexOf('.'))));
+                drop.shelf().move(companion, beside(target, name.substring(name.lastIndexOf('.'))));
             }
         } catch (IOException e) {
             throw new Outage("cannot move %s to %s: %s".formatted(drop.file(), archive, e), e);
@@ -57,20 +57,20 @@ record Archive(Path folder) {
     }
 
     /** The name itself, else with the time before its endings, so that it still tells the format. */
-    private static Path freeName(Path wanted) {
+    private static Path freeName(Shelf shelf, Path wanted) {
         String name = wanted.getFileName().toString();
         int endings = name.indexOf('.', 1) < 0 ? name.length() : name.indexOf('.', 1);
         Path target = wanted;
-        for (Instant time = Instant.now(); isTaken(target); time = time.plusMillis(1)) {
+        for (Instant time = Instant.now(); isTaken(shelf, target); time = time.plusMillis(1)) {
             target = wanted.resolveSibling(
                     name.substring(0, endings) + "-" + STAMP.format(time) + name.substring(endings));
         }
         return target;
     }
 
-    private static boolean isTaken(Path target) {
+    private static boolean isTaken(Shelf shelf, Path target) {
         return Stream.concat(Stream.of("", REASON), Drop.COMPANION_SUFFIXES.stream())
-                .anyMatch(suffix -> Files.exists(beside(target, suffix)));
+                .anyMatch(suffix -> shelf.has(beside(target, suffix)));
     }
 
     private static Path beside(Path file, String suffix) {

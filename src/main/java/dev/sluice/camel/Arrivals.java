@@ -3,7 +3,6 @@ package dev.sluice.camel;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.option.Option;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -31,6 +30,7 @@ final class Arrivals {
             "~\\$.*|.*~|thumbs\\.db|desktop\\.ini|.*\\.(tmp|temp|part|partial|filepart|crdownload|download|swp)",
             Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
 
+    private final Shelf shelf;
     private final Duration quiet;
     private Map<Path, Sighting> sightings = Map.of();
     private Set<String> told = Set.of();
@@ -38,7 +38,8 @@ final class Arrivals {
     /** The file will have been unchanged for long enough at {@code quietAt}, by {@link System#nanoTime} */
     private record Sighting(FileState state, long quietAt) {}
 
-    Arrivals(Duration quiet) {
+    Arrivals(Shelf shelf, Duration quiet) {
+        this.shelf = shelf;
         this.quiet = quiet;
     }
 
@@ -60,7 +61,7 @@ final class Arrivals {
         for (Path file : files) {
             List<Path> own = new ArrayList<>(List.of(file));
             for (String suffix : companionSuffixes) {
-                Drop.companion(file, suffix)
+                Drop.companion(shelf, file, suffix)
                         .ifPresentOrElse(
                                 own::add,
                                 () -> reasons.add(
@@ -70,7 +71,7 @@ final class Arrivals {
                 parts.put(file, own);
             }
         }
-        look(parts.values().stream().flatMap(List::stream).toList(), isOnlyLook);
+        look(parts.values().stream().flatMap(List::stream).toList(), isOnlyLook && shelf.sharesClock());
         if (isOnlyLook) {
             long now = System.nanoTime();
             TimeUnit.NANOSECONDS.sleep(sightings.values().stream()
@@ -79,15 +80,15 @@ final class Arrivals {
                     .orElse(0));
         }
         List<Drop> drops = new ArrayList<>();
-        Supplier<Set<Object>> beingWritten = Suppliers.memorize(OpenFiles::beingWritten);
+        Supplier<Set<Object>> beingWritten = Suppliers.memorize(shelf::beingWritten);
         parts.forEach((file, own) -> {
             boolean isQuiet = own.stream().allMatch(this::isQuiet);
             if (isQuiet
                     && own.stream()
                             .noneMatch(part ->
                                     beingWritten.get().contains(stateOf(part).identity()))) {
-                drops.add(new Drop(file, stateOf(file)));
-            } else if ((isQuiet || isOnlyLook) && Files.exists(file)) {
+                drops.add(new Drop(shelf, file, stateOf(file)));
+            } else if ((isQuiet || isOnlyLook) && shelf.has(file)) {
                 reasons.add(file.getFileName() + " is still being written, so it waits");
             }
         });
@@ -100,7 +101,7 @@ final class Arrivals {
     private void look(List<Path> files, boolean trustsAge) {
         Map<Path, Sighting> current = new HashMap<>();
         for (Path file : files) {
-            FileState.of(file).ifPresent(state -> {
+            shelf.state(file).ifPresent(state -> {
                 Sighting earlier = sightings.get(file);
                 Duration age = Duration.between(state.modified().toInstant(), Instant.now());
                 Duration wait = trustsAge && !age.isNegative() ? quiet.minus(ObjectUtils.min(age, quiet)) : quiet;
@@ -113,9 +114,7 @@ final class Arrivals {
 
     private boolean isQuiet(Path file) {
         Sighting seen = sightings.get(file);
-        return seen != null
-                && System.nanoTime() - seen.quietAt() >= 0
-                && seen.state().isCurrent(file);
+        return seen != null && System.nanoTime() - seen.quietAt() >= 0 && shelf.has(file, seen.state());
     }
 
     private FileState stateOf(Path file) {

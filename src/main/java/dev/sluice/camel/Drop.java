@@ -1,6 +1,5 @@
 package dev.sluice.camel;
 
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
@@ -9,7 +8,7 @@ import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 
 /** A whole file in a drop folder, as it was when it was found so. */
-record Drop(Path file, FileState state) {
+record Drop(Shelf shelf, Path file, FileState state) {
     static final List<String> COMPANION_SUFFIXES = List.of(".md5", ".sha1", ".sha256", ".sha512");
 
     private static final Pattern NUMBER = Pattern.compile("\\d+");
@@ -20,17 +19,17 @@ record Drop(Path file, FileState state) {
                     .replaceAll(number -> StringUtils.leftPad(number.group(), 20, '0')));
 
     boolean isUnchanged() {
-        return state.isCurrent(file);
+        return shelf.has(file, state);
     }
 
     /** The checksum files beside it. */
     List<Path> companions() {
         return COMPANION_SUFFIXES.stream()
-                .flatMap(suffix -> companion(file, suffix).stream())
+                .flatMap(suffix -> companion(shelf, file, suffix).stream())
                 .toList();
     }
 
-    static Optional<Path> companion(Path file, String suffix) {
-        return Optional.of(file.resolveSibling(file.getFileName() + suffix)).filter(Files::isRegularFile);
+    static Optional<Path> companion(Shelf shelf, Path file, String suffix) {
+        return Optional.of(file.resolveSibling(file.getFileName() + suffix)).filter(shelf::has);
     }
 }

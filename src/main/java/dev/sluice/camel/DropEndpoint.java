@@ -1,6 +1,5 @@
 package dev.sluice.camel;
 
-import dev.sluice.fault.Mistake;
 import java.io.File;
 import java.util.Objects;
 import java.util.concurrent.locks.Lock;
@@ -23,47 +22,15 @@ final class DropEndpoint extends FileEndpoint implements SafeEndpoint {
         setInitialDelay(0);
     }
 
-    /** Held while files are taken, so that the service and a {@code run} beside it keep their order. */
-    Lock turn() {
-        return turn;
-    }
-
-    /** Whether the route says itself what becomes of a loaded file. */
-    boolean hasOwnEnding() {
-        return isNoop() || isDelete() || getMove() != null;
-    }
-
-    boolean hasOwnOrder() {
-        return getSorter() != null || getSortBy() != null || isShuffle() || isPreSort();
-    }
-
     @Override
     public void drain(Processor route, Run run) throws Exception {
         // A consumer stops its processor if that is a service, and the route must go on.
-        DropConsumer consumer = (DropConsumer) createConsumer(exchange -> route.process(exchange));
-        consumer.setRouteId(run.request().route());
-        consumer.setStartScheduler(false);
-        consumer.setMaxMessagesPerPoll(0);
-        consumer.start();
-        try {
-            consumer.drain(run);
-        } finally {
-            consumer.stop();
-        }
+        ((DropConsumer) createConsumer(exchange -> route.process(exchange))).drain(run);
     }
 
     @Override
     public FileConsumer createConsumer(Processor processor) throws Exception {
-        if (getPreMove() != null) {
-            throw new Mistake("preMove would strand a file when its load is cut short; leave it out, since a file"
-                    + " that is being loaded is never read twice");
-        }
-        // The consumer remembers the files that stay, and unlike Camel it notices when one changes.
-        if (getIdempotent() == null) {
-            setIdempotent(false);
-        }
-        // The limit must apply after sorting.
-        setEagerMaxMessagesPerPoll(false);
+        Intake.prepare(this);
         return super.createConsumer(processor);
     }
 
@@ -71,6 +38,6 @@ final class DropEndpoint extends FileEndpoint implements SafeEndpoint {
     protected FileConsumer newFileConsumer(Processor processor, GenericFileOperations<File> operations) {
         GenericFileProcessStrategy<File> stock =
                 Objects.requireNonNullElseGet(getProcessStrategy(), this::createGenericFileStrategy);
-        return new DropConsumer(this, processor, operations, stock, routes);
+        return new DropConsumer(this, processor, operations, stock, routes, turn);
     }
 }

@@ -54,6 +54,9 @@ public final class Routes implements AutoCloseable {
         catalog = new RouteCatalog(etl);
         chores = new Chores(etl, catalog);
         connections = new RouteConnections(project, context.getRegistry());
+        if (catalog.all().stream().anyMatch(route -> route.mayUse(SftpDropComponent.SCHEME))) {
+            install(SftpDropComponent.SCHEME, SftpDropComponent.create(this));
+        }
         if (catalog.all().stream().anyMatch(route -> route.mayUse(PooledSqlComponent.SCHEME))) {
             install(PooledSqlComponent.SCHEME, PooledSqlComponent.create(context, project));
         }
