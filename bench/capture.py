@@ -56,7 +56,7 @@ def bare(rows, each):
         "database.hostname": "127.0.0.1", "database.port": shop.port, "database.user": shop.user,
         "database.dbname": shop.name, "plugin.name": "pgoutput", "slot.name": shop.name, "publication.name": "bare",
         "poll.interval.ms": 20, "snapshot.mode": "configuration_based",
-        "snapshot.mode.configuration.based.start.stream": "true",
+        "snapshot.mode.configuration.based.start.stream": "true", "extended.headers.enabled": "false",
     }
     command = ["java", "-XX:+UseSerialGC", "-cp", f"{bare_classes()}:{LIBRARIES}", "BareEngine", str(rows),
                *(f"{name}={value}" for name, value in settings.items())]
