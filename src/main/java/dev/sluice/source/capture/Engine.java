@@ -28,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 /** Debezium's engine on threads of its own, a bounded number of bytes ahead of its reader. */
 final class Engine implements AutoCloseable {
     private static final int BYTES_AHEAD = 16 << 20;
+    private static final Duration LONGEST_START = Duration.ofMinutes(2);
+    private static final Duration LONGEST_SILENCE = Duration.ofSeconds(10);
     private static final Duration STOP_TIME = Duration.ofSeconds(10);
 
     private final Decoder decoder;
@@ -38,6 +40,7 @@ final class Engine implements AutoCloseable {
     private final AtomicReference<Map<String, ?>> confirmation = new AtomicReference<>(Map.of());
     private volatile Instant lastHeard = Instant.now();
     private volatile @Nullable Throwable failure;
+    private volatile boolean hasSpoken;
     private volatile boolean isClosed;
 
     private record Chunk(List<Event> events, int bytes) {}
@@ -84,6 +87,14 @@ final class Engine implements AutoCloseable {
         return lastHeard;
     }
 
+    /**
+     * A reader of the log has several heartbeats a second. When a server closes the connection to its binary log in
+     * good order, their end is the only sign.
+     */
+    boolean isSilent() {
+        return lastHeard.plus(hasSpoken ? LONGEST_SILENCE : LONGEST_START).isBefore(Instant.now());
+    }
+
     /** The engine commits no offset but these, each with its next batch. */
     void confirm(Map<String, ?> offset) {
         confirmation.set(offset);
@@ -116,6 +127,7 @@ final class Engine implements AutoCloseable {
             return;
         }
         lastHeard = Instant.now();
+        hasSpoken = true;
         List<Event> events = new ArrayList<>(records.size());
         Consumer<Event> out = events::add;
         for (ChangeEvent<SourceRecord, SourceRecord> record : records) {

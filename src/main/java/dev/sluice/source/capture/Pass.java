@@ -24,8 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The life of one engine: a snapshot of the tables that need one, or else the log from the offset on. */
 final class Pass implements AutoCloseable {
-    /** A reader of the log has a heartbeat several times a second, unless its connection is dead. */
-    private static final Duration LONGEST_SILENCE = Duration.ofMinutes(2);
+
     /** What the server and Debezium say when a binary log is gone, or no longer fits the schema history. */
     private static final Pattern LOST =
             Pattern.compile("Error code: 1236|has already been removed|schema isn't known|internal schema size");
@@ -119,7 +118,7 @@ final class Pass implements AutoCloseable {
             engine.failure().ifPresent(failure -> {
                 throw explain(failure);
             });
-            if (!isSnapshot && engine.lastHeard().plus(LONGEST_SILENCE).isBefore(Instant.now())) {
+            if (!isSnapshot && engine.isSilent()) {
                 throw new Outage("the log of %s has gone silent".formatted(setup.connection()));
             }
         }
