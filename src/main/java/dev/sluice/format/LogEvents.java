@@ -6,6 +6,9 @@ import dev.sluice.table.BoundedMatcher;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.regex.Matcher;
@@ -18,6 +21,8 @@ public final class LogEvents {
     /** The longest line or event. A longer one is a reject. */
     public static final int MOST_BYTES = 1_000_000;
 
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final long EACH_BYTE = 0x0101010101010101L;
     private static final int FIRST_BUFFER = 1 << 16;
     private static final byte[] BYTE_ORDER_MARK = ByteOrderMark.UTF_8.getBytes();
 
@@ -37,6 +42,22 @@ public final class LogEvents {
         this.start = options.find(LogOptions.EVENT_START)
                 .map(pattern -> new BoundedMatcher("eventStart", pattern))
                 .orElse(null);
+    }
+
+    /** Where the next line feed is, or {@code to}. It looks at eight bytes at a time. */
+    public static int lineEnd(byte[] bytes, int from, int to) {
+        int at = from;
+        for (; at + Long.BYTES <= to; at += Long.BYTES) {
+            long word = (long) WORDS.get(bytes, at) ^ (EACH_BYTE * '\n');
+            long zeros = (word - EACH_BYTE) & ~word & (EACH_BYTE << 7);
+            if (zeros != 0) {
+                return at + Long.numberOfTrailingZeros(zeros) / Byte.SIZE;
+            }
+        }
+        while (at < to && bytes[at] != '\n') {
+            at++;
+        }
+        return at;
     }
 
     /** How many of the first bytes are events to which nothing can be added. */
@@ -68,11 +89,9 @@ public final class LogEvents {
         for (int count; (count = in.read(buffer, held, buffer.length - held)) >= 0; ) {
             int from = 0;
             int end = held + count;
-            for (int at = held; at < end; at++) {
-                if (buffer[at] == '\n') {
-                    visitLine(buffer, from, at, line++, visitor);
-                    from = at + 1;
-                }
+            for (int at = lineEnd(buffer, held, end); at < end; at = lineEnd(buffer, from, end)) {
+                visitLine(buffer, from, at, line++, visitor);
+                from = at + 1;
             }
             held = Math.min(end - from, MOST_BYTES + FIRST_BUFFER);
             byte[] next = held > buffer.length / 2 ? new byte[buffer.length * 2] : buffer;

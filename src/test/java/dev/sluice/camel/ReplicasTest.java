@@ -3,6 +3,7 @@ package dev.sluice.camel;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sluice.delivery.RunRequest;
 import dev.sluice.fault.Outage;
 import dev.sluice.project.Project;
 import dev.sluice.testing.Machine;
@@ -19,6 +20,8 @@ import dev.sluice.warehouse.Warehouse;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.camel.CamelContext;
+import org.apache.camel.impl.DefaultCamelContext;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -146,6 +149,39 @@ class ReplicasTest {
         database.execute("create database " + late);
 
         project.awaitRows("select id from items", "1");
+    }
+
+    @Test
+    void aRouteThatStandsByCanBeRunByHandAndTakesOverOnceItsHolderHasGone() {
+        project = new TestProject(TestWarehouse.POSTGRESQL)
+                .set("sluice.replicas.timeout=2s")
+                .routeFrom("etl:tail:logs?batchTime=10ms", "items", "read?format=json", "load:items");
+        Lease held = replica(TIMEOUT.multipliedBy(2)).lease("route items");
+        TestProject.await(() -> assertThat(held.fence().isHeld()).isTrue());
+        CamelContext context = new DefaultCamelContext();
+        context.start();
+        try (Project own = new Project(project.folder());
+                Routes routes = new Routes(context, own)) {
+            routes.serve();
+            Run byHand = new Run(RunRequest.of("items"), new LoggingListener("items", own));
+            for (int id = 1; id <= 2; id++) {
+                TestProject.await(() -> assertThat(routes.isStandingBy("items")).isTrue());
+                project.write("logs/hand" + id + ".log", "{\"id\": " + id + "}\n");
+                routes.run(byHand, null);
+                assertThat(project.rows("select id from items where cast(id as int) = " + id))
+                        .hasSize(1);
+
+                held.release();
+                project.write("logs/served" + id + ".log", "{\"id\": -" + id + "}\n");
+                project.awaitRows("select count(*) from items", "" + 2 * id);
+                Replica rival = replicas.get(0).warehouse().replica().orElseThrow();
+                rival.lease("route items");
+                project.rows(
+                        "update etl_lease set fence = fence + 1, replica = (select id from etl_replica order by started_at limit 1)");
+            }
+        } finally {
+            context.stop();
+        }
     }
 
     private Replica replica(Duration timeout) {

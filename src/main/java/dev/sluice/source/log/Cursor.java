@@ -93,13 +93,11 @@ final class Cursor implements Closeable {
     }
 
     private int afterLines(long count) {
-        long left = count;
-        for (int at = 0; count < held && at < held; at++) {
-            if (block[at] == '\n' && --left == 0) {
-                return at + 1;
-            }
+        int end = 0;
+        for (long left = count; left > 0 && end < held; left--) {
+            end = LogEvents.lineEnd(block, end, held) + 1;
         }
-        return held;
+        return Math.min(end, held);
     }
 
     /** A writer that keeps its offset through a truncation leaves zeros where the old lines were. */

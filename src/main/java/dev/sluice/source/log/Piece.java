@@ -1,5 +1,6 @@
 package dev.sluice.source.log;
 
+import dev.sluice.format.LogEvents;
 import dev.sluice.format.LogReader;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -13,8 +14,8 @@ final class Piece {
 
     Piece(String log, long firstLine, byte[] bytes) {
         long lineEnds = 0;
-        for (byte next : bytes) {
-            lineEnds += next == '\n' ? 1 : 0;
+        for (int at = 0; (at = LogEvents.lineEnd(bytes, at, bytes.length)) < bytes.length; at++) {
+            lineEnds++;
         }
         this.log = log;
         this.firstLine = firstLine;
