@@ -16,6 +16,8 @@
     <camel-quarkus.version>3.31.0</camel-quarkus.version>
     <debezium.version>3.4.0.Final</debezium.version>
     <surefire.version>3.5.4</surefire.version>
+    <!-- For the tests' JVMs, which run much code a few times each. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx2g -Djava.util.logging.manager=org.jboss.logmanager.LogManager</argLine>
   </properties>
 
   <dependencyManagement>
@@ -349,6 +351,9 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <version>${surefire.version}</version>
+        <configuration>
+          <forkCount>2</forkCount>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
