@@ -21,13 +21,14 @@ public class StockKafkaRoute {
     private static final int BATCH = 10_000;
     private static final String INSERT = """
             insert into ods_order values (#, #, #, #, #, #, #, #::timestamptz, #::timestamptz, #)""";
-    private static final List<String> FIELDS = List.of(
-            "order_no user_id product_id qty amount phone status order_time updated_at note".split(" "));
+    private static final List<String> FIELDS =
+            List.of("order_no user_id product_id qty amount phone status order_time updated_at note".split(" "));
 
     public static void main(String[] arguments) throws Exception {
         CountDownLatch left = new CountDownLatch(Integer.parseInt(arguments[3]));
-        ObjectReader json =
-                new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS).readerFor(Map.class);
+        ObjectReader json = new ObjectMapper()
+                .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+                .readerFor(Map.class);
         DefaultCamelContext camel = new DefaultCamelContext();
         var connection = DriverManager.getConnection(arguments[2] + "?user=postgres&reWriteBatchedInserts=true");
         connection.setAutoCommit(false);
@@ -38,27 +39,29 @@ public class StockKafkaRoute {
                 + "&valueDeserializer=org.apache.kafka.common.serialization.ByteArrayDeserializer"
                 + "&kafkaManualCommitFactory=#class:"
                 + "org.apache.camel.component.kafka.consumer.DefaultKafkaManualCommitFactory";
-        RouteBuilder.addRoutes(camel, route -> route.from(from.formatted(arguments[1], arguments[0], BATCH))
-                .process(exchange -> {
-                    List<List<Object>> rows = new ArrayList<>();
-                    for (Object message : exchange.getMessage().getBody(List.class)) {
-                        Map<?, ?> order =
-                                json.readValue(((Exchange) message).getMessage().getBody(byte[].class));
-                        rows.add(FIELDS.stream().<Object>map(order::get).toList());
-                    }
-                    exchange.setProperty("count", rows.size());
-                    exchange.getMessage().setBody(rows);
-                })
-                .to("sql:" + INSERT + "?batch=true&dataSource=#warehouse&parametersCount=10")
-                .process(exchange -> {
-                    connection.commit();
-                    exchange.getMessage()
-                            .getHeader(KafkaConstants.MANUAL_COMMIT, KafkaManualCommit.class)
-                            .commit();
-                    for (int row = exchange.getProperty("count", int.class); row > 0; row--) {
-                        left.countDown();
-                    }
-                }));
+        RouteBuilder.addRoutes(
+                camel,
+                route -> route.from(from.formatted(arguments[1], arguments[0], BATCH))
+                        .process(exchange -> {
+                            List<List<Object>> rows = new ArrayList<>();
+                            for (Object message : exchange.getMessage().getBody(List.class)) {
+                                Map<?, ?> order = json.readValue(
+                                        ((Exchange) message).getMessage().getBody(byte[].class));
+                                rows.add(FIELDS.stream().<Object>map(order::get).toList());
+                            }
+                            exchange.setProperty("count", rows.size());
+                            exchange.getMessage().setBody(rows);
+                        })
+                        .to("sql:" + INSERT + "?batch=true&dataSource=#warehouse&parametersCount=10")
+                        .process(exchange -> {
+                            connection.commit();
+                            exchange.getMessage()
+                                    .getHeader(KafkaConstants.MANUAL_COMMIT, KafkaManualCommit.class)
+                                    .commit();
+                            for (int row = exchange.getProperty("count", int.class); row > 0; row--) {
+                                left.countDown();
+                            }
+                        }));
         camel.start();
         left.await();
         Runtime.getRuntime().halt(0);

@@ -1,6 +1,5 @@
 package dev.sluice.delivery;
 
-import java.util.OptionalLong;
 import dev.sluice.delivery.Progress.Phase;
 import dev.sluice.fault.Mistake;
 import dev.sluice.option.Suggestion;
@@ -19,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArraySet;
