@@ -14,6 +14,7 @@ import java.util.TreeMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -26,11 +27,11 @@ final class Chores implements AutoCloseable {
     private static final Duration STOP_WAIT = Duration.ofSeconds(5);
 
     private final EtlComponent etl;
-    private final RouteCatalog catalog;
+    private final Supplier<RouteCatalog> catalog;
     private final Courier courier;
     private @Nullable ScheduledExecutorService service;
 
-    Chores(EtlComponent etl, RouteCatalog catalog) {
+    Chores(EtlComponent etl, Supplier<RouteCatalog> catalog) {
         this.etl = etl;
         this.catalog = catalog;
         this.courier = new Courier(etl);
@@ -78,7 +79,7 @@ final class Chores implements AutoCloseable {
     }
 
     Map<String, Long> prune(boolean dryRun) {
-        List<Path> folders = catalog.all().stream()
+        List<Path> folders = catalog.get().all().stream()
                 .filter(route -> route.from().scheme().equals("file"))
                 .flatMap(route -> route.from().resolve(etl.getCamelContext()) instanceof DropEndpoint drop
                         ? Stream.of(new Archive(drop.getFile().toPath()).doneFolder())
@@ -112,7 +113,7 @@ final class Chores implements AutoCloseable {
     }
 
     private List<Sink> sinksOf(EtlRoute route) {
-        return (route.computesEndpoints() ? catalog.neededBy(route) : List.of(route))
+        return (route.computesEndpoints() ? catalog.get().neededBy(route) : List.of(route))
                 .stream().flatMap(reached -> reached.sinks().stream()).toList();
     }
 

@@ -53,6 +53,10 @@ record EtlRoute(
         return place;
     }
 
+    boolean isScheduled() {
+        return from.scheme().equals(CronComponent.SCHEME);
+    }
+
     boolean sendsTo(EtlRoute other) {
         return addresses.stream().anyMatch(address -> address.target().equals(other.from.target()));
     }

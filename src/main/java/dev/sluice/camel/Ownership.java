@@ -36,6 +36,8 @@ final class Ownership implements AutoCloseable {
                     .daemon(true)
                     .build());
 
+    private boolean isWatching;
+
     private static final class Claim {
         final Lease lease;
         final Backoff backoff = new Backoff();
@@ -92,10 +94,14 @@ final class Ownership implements AutoCloseable {
     }
 
     /** Starts the routes whose leases are free now, and goes on watching. */
-    void watch() {
-        replica.start();
+    synchronized void watch() {
+        if (!isWatching) {
+            isWatching = true;
+            replica.start();
+            var unused =
+                    watcher.scheduleWithFixedDelay(this::follow, PAUSE_MILLIS, PAUSE_MILLIS, TimeUnit.MILLISECONDS);
+        }
         follow();
-        var unused = watcher.scheduleWithFixedDelay(this::follow, PAUSE_MILLIS, PAUSE_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     /** From now on it starts and stops nothing. The leases stay until the warehouse is closed. */

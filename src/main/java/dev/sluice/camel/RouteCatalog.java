@@ -3,6 +3,7 @@ package dev.sluice.camel;
 import dev.sluice.delivery.Sink;
 import dev.sluice.fault.Mistake;
 import dev.sluice.option.Suggestion;
+import dev.sluice.table.TableFiles;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -22,13 +23,14 @@ import org.apache.camel.model.RouteDefinition;
 /** A project's routes, read and checked, but not built. */
 final class RouteCatalog {
     private final CamelContext context;
+    private final RouteFiles files;
     private final Map<String, EtlRoute> routes = new TreeMap<>();
     private final List<Mistake> sharedMistakes = new ArrayList<>();
 
-    RouteCatalog(EtlComponent etl) {
+    RouteCatalog(EtlComponent etl, TableFiles tables) {
         context = etl.getCamelContext();
-        RouteFiles files = new RouteFiles(context, etl.project().folder());
-        sharedMistakes.addAll(etl.project().tables().mistakes());
+        files = new RouteFiles(context, etl.project().folder());
+        sharedMistakes.addAll(tables.mistakes());
         sharedMistakes.addAll(files.mistakes());
         Map<String, RouteDefinition> consumers = new TreeMap<>();
         Map<RouteDefinition, Address> starts = new LinkedHashMap<>();
@@ -57,11 +59,11 @@ final class RouteCatalog {
                                 List.of(mistake)));
             }
         }
-        starts.forEach((route, from) -> add(new RouteWalk(etl, consumers).walk(route, from, false)));
+        starts.forEach((route, from) -> add(new RouteWalk(etl, tables, consumers).walk(route, from, false)));
         // A route that others call may begin or end in the middle of a delivery; their walks cover it.
         for (EtlRoute route : List.copyOf(routes.values())) {
             if (!route.mistakes().isEmpty() && isCalled(route)) {
-                add(new RouteWalk(etl, consumers).walk(route.definition(), route.from(), true));
+                add(new RouteWalk(etl, tables, consumers).walk(route.definition(), route.from(), true));
             }
         }
     }
@@ -79,6 +81,11 @@ final class RouteCatalog {
                 ? new Mistake("there is no route \"%s\", nor any other; routes are read from routes/*.camel.yaml"
                         .formatted(id))
                 : Suggestion.unknown("route", id, routes.keySet());
+    }
+
+    /** All YAML that makes the route what it is. */
+    String textOf(EtlRoute route) {
+        return files.textOf(route.id());
     }
 
     /** Mistakes in table files, and in route files as a whole: any route may depend on those. */

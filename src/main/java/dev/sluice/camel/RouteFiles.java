@@ -1,10 +1,15 @@
 package dev.sluice.camel;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.partitioningBy;
+
 import dev.sluice.fault.Mistake;
 import dev.sluice.option.YamlFiles;
 import dev.sluice.option.YamlNode;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +24,10 @@ final class RouteFiles {
     private static final Pattern FILE_NAME = Pattern.compile("(.+)\\.camel\\.ya?ml");
 
     private final Map<String, RouteDefinition> routes = new LinkedHashMap<>();
+    private final Map<String, String> texts = new HashMap<>();
+    /** What the files hold besides routes, such as error handlers and beans. Any route may depend on it. */
+    private final StringBuilder sharedText = new StringBuilder();
+
     private final List<Mistake> mistakes = new ArrayList<>();
 
     RouteFiles(CamelContext context, Path project) {
@@ -56,7 +65,17 @@ final class RouteFiles {
         return mistakes;
     }
 
+    /** The same for as long as the route is, wherever it stands and whatever its comments say. */
+    String textOf(String id) {
+        return texts.get(id) + sharedText;
+    }
+
     private void add(YamlNode root, List<RouteDefinition> definitions) {
+        Map<Boolean, List<YamlNode>> items = root.list().stream()
+                .collect(partitioningBy(item -> item.isMap()
+                        && (item.map().containsKey("route") || item.map().containsKey("from"))));
+        requireNonNull(items.get(false)).forEach(item -> sharedText.append(item.content()));
+        Iterator<YamlNode> own = requireNonNull(items.get(true)).iterator();
         for (RouteDefinition route : definitions) {
             if (route.getInput() == null) {
                 throw new Mistake("a route needs \"from\"").at(placeOf(route));
@@ -71,6 +90,7 @@ final class RouteFiles {
                         .matcher(Path.of(root.file()).getFileName().toString())
                         .replaceFirst("$1"));
             }
+            texts.put(route.getRouteId(), (own.hasNext() ? own.next() : root).content());
             RouteDefinition earlier = routes.putIfAbsent(route.getRouteId(), route);
             if (earlier != null) {
                 mistakes.add(new Mistake("the route id \"%s\" is taken by %s; choose another"

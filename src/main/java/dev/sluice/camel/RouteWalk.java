@@ -7,6 +7,7 @@ import dev.sluice.delivery.Step;
 import dev.sluice.fault.Mistake;
 import dev.sluice.format.Reading;
 import dev.sluice.option.Suggestion;
+import dev.sluice.table.TableFiles;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -47,6 +48,7 @@ final class RouteWalk {
     private static final Set<String> ONLOOKERS = Set.of("log", "bean", "mock");
 
     private final EtlComponent etl;
+    private final TableFiles tables;
     private final Map<String, RouteDefinition> consumers;
     private final Deque<RouteDefinition> callers = new ArrayDeque<>();
     private final Map<String, Mistake> mistakes = new LinkedHashMap<>();
@@ -60,8 +62,9 @@ final class RouteWalk {
     private boolean computesEndpoints;
 
     /** The consumers are the routes that others can send to, by {@link Address#target} */
-    RouteWalk(EtlComponent etl, Map<String, RouteDefinition> consumers) {
+    RouteWalk(EtlComponent etl, TableFiles tables, Map<String, RouteDefinition> consumers) {
         this.etl = etl;
+        this.tables = tables;
         this.consumers = consumers;
     }
 
@@ -236,7 +239,7 @@ final class RouteWalk {
     }
 
     private Outline outline(Flow.Open flow) {
-        Outline outline = new Outline(etl.project().tables());
+        Outline outline = new Outline(tables);
         flow.steps().forEach(placed -> outline.add(placed.step()));
         return outline;
     }

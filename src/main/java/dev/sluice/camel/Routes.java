@@ -6,25 +6,21 @@ import dev.sluice.fault.Mistake;
 import dev.sluice.project.Project;
 import dev.sluice.project.Settings;
 import dev.sluice.source.capture.CaptureStatus;
+import dev.sluice.table.TableFiles;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
-import org.apache.camel.Component;
 import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
 import org.apache.camel.Route;
 import org.apache.camel.component.file.FileConsumer;
-import org.apache.camel.model.IdempotentConsumerDefinition;
-import org.apache.camel.model.ModelCamelContext;
-import org.apache.camel.model.ProcessorDefinitionHelper;
 import org.apache.camel.spi.PropertiesSource;
 import org.jspecify.annotations.Nullable;
 
@@ -35,31 +31,28 @@ public final class Routes implements AutoCloseable {
 
     private final CamelContext context;
     private final Project project;
-    private final RouteCatalog catalog;
+    private final EtlComponent etl;
     private final RouteConnections connections;
+    private final Assembly assembly;
     private final Chores chores;
     private final Switchboard switchboard;
+    private volatile RouteCatalog catalog;
 
     /** Reads the route files. Nothing starts yet. */
     public Routes(CamelContext context, Project project) {
         this.context = context;
         this.project = project;
-        EtlComponent etl = new EtlComponent(context, this);
+        etl = new EtlComponent(context, this);
         context.setAutoStartup(false);
         context.getPropertiesComponent().addPropertiesSource(new Placeholders(project.settings()));
         context.getShutdownStrategy().setTimeout(GRACE.toSeconds());
-        install(EtlUri.SCHEME, etl);
-        SafeEndpoint.COMPONENTS.forEach((scheme, component) -> install(scheme, component.apply(this)));
-        switchboard = new Switchboard(context, project);
-        catalog = new RouteCatalog(etl);
-        chores = new Chores(etl, catalog);
         connections = new RouteConnections(project, context.getRegistry());
-        if (catalog.all().stream().anyMatch(route -> route.mayUse(SftpDropComponent.SCHEME))) {
-            install(SftpDropComponent.SCHEME, SftpDropComponent.create(this));
-        }
-        if (catalog.all().stream().anyMatch(route -> route.mayUse(PooledSqlComponent.SCHEME))) {
-            install(PooledSqlComponent.SCHEME, PooledSqlComponent.create(context, project));
-        }
+        assembly = new Assembly(context, this, connections);
+        assembly.install(EtlUri.SCHEME, () -> etl);
+        SafeEndpoint.COMPONENTS.forEach((scheme, component) -> assembly.install(scheme, () -> component.apply(this)));
+        switchboard = new Switchboard(context, project);
+        chores = new Chores(etl, this::catalog);
+        catalog = read(project.tables());
     }
 
     public List<String> ids() {
@@ -105,11 +98,11 @@ public final class Routes implements AutoCloseable {
 
     /** Builds every route without starting it, and throws all mistakes as one. */
     public void check() {
-        if (on().stream().anyMatch(Routes::isScheduled)) {
-            install(CronComponent.SCHEME, CronComponent.create(context, project.zone()));
-        }
-        List<Mistake> mistakes = build(on());
-        refuse(mistakes.isEmpty() ? catalog.rivals(on()) : mistakes);
+        List<Mistake> mistakes = new ArrayList<>(assembly.mistakesInServing(catalog));
+        mistakes.addAll(assembly.build(on().stream()
+                .filter(route -> assembly.mistakesOf(catalog, route).isEmpty())
+                .toList()));
+        refuse(mistakes);
     }
 
     /** Asks the source databases for what the routes name, and throws all mistakes as one. Returns what was not tried. */
@@ -133,11 +126,8 @@ public final class Routes implements AutoCloseable {
     /** Starts every route, or none if there is a mistake. */
     public void serve() {
         check();
-        switchboard.serve(catalog.all().stream().filter(this::startsByItself).toList());
-        chores.serve(on());
-        if (context.hasComponent(CronComponent.SCHEME) instanceof CronComponent cron) {
-            cron.startFiring();
-        }
+        switchboard.join();
+        serve(on());
     }
 
     /** Starts what {@link #run} needs for one route. The route's own consumer does not start. */
@@ -151,7 +141,10 @@ public final class Routes implements AutoCloseable {
                 .filter(other -> !connections.isOff(other))
                 .filter(other -> context.getRoute(other.id()) == null)
                 .toList();
-        refuse(build(needed));
+        refuse(needed.stream()
+                .flatMap(other -> assembly.mistakesOf(catalog, other).stream())
+                .toList());
+        refuse(assembly.build(needed));
         switchboard.turnOn(needed.stream()
                 .filter(other -> context.getRoute(other.id()) != null)
                 .toList());
@@ -165,7 +158,7 @@ public final class Routes implements AutoCloseable {
         }
         Route built = context.getRoute(route.id());
         Processor entry = switchboard.entry(route.id());
-        Endpoint from = file == null && !isScheduled(route) ? route.from().resolve(context) : null;
+        Endpoint from = file == null && !route.isScheduled() ? route.from().resolve(context) : null;
         if (from instanceof SafeEndpoint
                 || (from != null && route.from().scheme().equals(PooledSqlComponent.SCHEME))) {
             try {
@@ -240,12 +233,45 @@ public final class Routes implements AutoCloseable {
         return catalog.get(id);
     }
 
-    private static boolean isScheduled(EtlRoute route) {
-        return route.from().scheme().equals(CronComponent.SCHEME);
+    CamelContext context() {
+        return context;
+    }
+
+    Assembly assembly() {
+        return assembly;
+    }
+
+    Switchboard switchboard() {
+        return switchboard;
+    }
+
+    RouteCatalog catalog() {
+        return catalog;
+    }
+
+    /** The route files as they are now, checked against these table files. */
+    RouteCatalog read(TableFiles tables) {
+        RouteCatalog read = new RouteCatalog(etl, tables);
+        assembly.installFor(read);
+        return read;
+    }
+
+    void adopt(RouteCatalog newer, TableFiles tables) {
+        catalog = newer;
+        project.use(tables);
+    }
+
+    /** Starts those of the built routes that start by themselves, and the chores of all. */
+    void serve(List<EtlRoute> built) {
+        switchboard.turnOn(built.stream().filter(this::startsByItself).toList());
+        chores.serve(on());
+        if (context.hasComponent(CronComponent.SCHEME) instanceof CronComponent cron) {
+            cron.startFiring();
+        }
     }
 
     private List<EtlRoute> on() {
-        return catalog.all().stream().filter(route -> !connections.isOff(route)).toList();
+        return assembly.on(catalog);
     }
 
     private EtlRoute connected(String id) {
@@ -261,46 +287,6 @@ public final class Routes implements AutoCloseable {
         return on().stream()
                 .filter(route -> route.delivers() && route.from().scheme().equals(scheme))
                 .anyMatch(route -> route.from().resolve(context).equals(endpoint));
-    }
-
-    private void install(String scheme, Component component) {
-        if (context.hasComponent(scheme) != null) {
-            context.removeComponent(scheme);
-        }
-        context.addComponent(scheme, component);
-    }
-
-    private List<Mistake> build(Collection<EtlRoute> routes) {
-        List<Mistake> mistakes = new ArrayList<>(catalog.sharedMistakes());
-        for (EtlRoute route : routes) {
-            List<Mistake> own = connections
-                    .absence(route)
-                    .map(why -> List.of(new Mistake(why).at(route.from().place())))
-                    .orElseGet(() -> catalog.mistakesOf(route));
-            mistakes.addAll(own);
-            try {
-                if (own.isEmpty()) {
-
-                    supplyRepositories(route);
-                    chores.register(route);
-                    ((ModelCamelContext) context).addRouteDefinition(route.definition());
-                }
-            } catch (Exception e) {
-                mistakes.add(Faults.mistake(e).at(route.placeOf(e)));
-            }
-        }
-        return mistakes;
-    }
-
-    private void supplyRepositories(EtlRoute route) {
-        int count = 0;
-        for (IdempotentConsumerDefinition consumer : ProcessorDefinitionHelper.filterTypeInOutputs(
-                route.definition().getOutputs(), IdempotentConsumerDefinition.class)) {
-            if (consumer.getIdempotentRepository() == null) {
-                String name = consumer.hasCustomIdAssigned() ? consumer.getId() : route.id() + "#" + ++count;
-                consumer.idempotentRepository(new WarehouseKeys(project, name));
-            }
-        }
     }
 
     private boolean startsByItself(EtlRoute route) {

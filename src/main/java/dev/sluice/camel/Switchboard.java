@@ -37,16 +37,12 @@ final class Switchboard {
         return ownership != null && ownership.isStandingBy(id);
     }
 
-    /** Turns the routes on as one of the replicas, if the warehouse can have several. */
-    void serve(List<EtlRoute> routes) {
+    /** Becomes one of the replicas, if the warehouse can have several. */
+    void join() {
         ownership = project.warehouse()
                 .join(project.settings().get(Replica.TIMEOUT), project::redact)
                 .map(replica -> new Ownership(project, replica, this::start, this::stop))
                 .orElse(null);
-        turnOn(routes);
-        if (ownership != null) {
-            ownership.watch();
-        }
     }
 
     void turnOn(List<EtlRoute> routes) {
@@ -59,6 +55,9 @@ final class Switchboard {
                 start(route.id());
             }
             on.add(route.id());
+        }
+        if (ownership != null) {
+            ownership.watch();
         }
     }
 

@@ -2,15 +2,12 @@ package dev.sluice.cli;
 
 import dev.sluice.camel.Routes;
 import dev.sluice.fault.Mistake;
-import dev.sluice.option.YamlFiles;
 import dev.sluice.project.Project;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,24 +22,48 @@ public record Invocation(
         Terminal terminal,
         CamelHost camel,
         @Nullable Service service) {
-    /** A running {@code sluice serve}, and when it read the project. */
-    public record Service(Project project, Routes routes, Instant since) {
+    /** A running {@code sluice serve}, and the files whose rules it runs. */
+    public static final class Service {
+        private final Project project;
+        private final Routes routes;
+        private volatile ProjectFiles files;
+
+        Service(Project project, Routes routes, ProjectFiles files) {
+            this.project = project;
+            this.routes = routes;
+            this.files = files;
+        }
+
+        Project project() {
+            return project;
+        }
+
+        Routes routes() {
+            return routes;
+        }
+
+        ProjectFiles files() {
+            return files;
+        }
+
+        void runs(ProjectFiles newer) {
+            files = newer;
+        }
+
         /** Refuses to load by other rules than those that the asker sees. */
         void requireSameRules(Path projectFolder) {
             try {
                 if (!Files.isSameFile(projectFolder, project.folder())) {
                     throw new Mistake("the warehouse is held by the service of another project, " + project.folder());
                 }
-                for (Path file : YamlFiles.under(projectFolder, Pattern.compile(".*\\.(camel|table)\\.ya?ml"))) {
-                    if (Files.getLastModifiedTime(file).toInstant().isAfter(since)) {
-                        throw new Mistake(
-                                        "it has changed since the service that holds the warehouse started; restart that")
-                                .at(projectFolder.relativize(file).toString());
-                    }
-                }
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
+            ProjectFiles.of(projectFolder).differenceFrom(files).ifPresent(file -> {
+                throw new Mistake("it has changed since the service that holds the warehouse read it; restart that,"
+                                + " or serve with --watch")
+                        .at(file);
+            });
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.sluice.cli;
 
+import io.quarkus.runtime.LaunchMode;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -14,10 +15,14 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
-
         Terminal terminal = Terminal.of(
                 new FileOutputStream(FileDescriptor.out), new FileOutputStream(FileDescriptor.err), isWatched());
-        System.exit(Sluice.execute(new Invocation(List.of(arguments), Path.of(""), terminal, new QuarkusHost(), null)));
+        int exitCode =
+                Sluice.execute(new Invocation(List.of(arguments), Path.of(""), terminal, new QuarkusHost(), null));
+        // Dev mode ends the program and starts it again, in the same JVM, when its Java code changes.
+        if (LaunchMode.current() != LaunchMode.DEVELOPMENT) {
+            System.exit(exitCode);
+        }
     }
 
     /** Whether standard error is a terminal. Java cannot tell, but Linux can, and so can the launcher. */

@@ -83,6 +83,11 @@ final class QuarkusHost implements CamelHost {
         }
     }
 
+    static String redact(String text) {
+        Job job = JOB.get();
+        return job == null ? text : job.project().redact(text);
+    }
+
     @Override
     public int run(Project project, boolean isService, ToIntFunction<CamelContext> work) {
         ProjectConfig.use(project, isService);

@@ -7,6 +7,9 @@ import dev.sluice.project.Project;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -14,6 +17,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(description = "Run a route on what is there now, then exit.")
 final class RunCommand extends DeliveryCommand {
+    private static final Pattern SHARD = Pattern.compile("(\\d{1,6})/(\\d{1,6})");
+
     @Parameters(paramLabel = "NAME", description = "The route's id.")
     String name = "";
 
@@ -28,6 +33,13 @@ final class RunCommand extends DeliveryCommand {
     @CommandLine.Option(names = "--to", paramLabel = "D", description = "The last of those dates, inclusive.")
     @Nullable
     LocalDate to;
+
+    @CommandLine.Option(
+            names = "--shard",
+            paramLabel = "I/N",
+            description = "Of those dates, take every Nth, from number I on, counted from 0.")
+    @Nullable
+    String shard;
 
     @Override
     int execute(Invocation invocation, Project project) {
@@ -50,7 +62,7 @@ final class RunCommand extends DeliveryCommand {
     }
 
     private void run(Routes routes, List<LocalDate> dates, @Nullable Path input, RunReport report) {
-        if (dates.isEmpty()) {
+        if (from == null) {
             routes.run(new Run(request(name, date, report.progress()), report), input);
         }
         for (LocalDate day : dates) {
@@ -63,15 +75,28 @@ final class RunCommand extends DeliveryCommand {
     }
 
     private List<LocalDate> dates() {
-        if (from == null && to == null) {
+        if (from == null && to == null && shard == null) {
             return List.of();
         }
         if (from == null || to == null || date != null) {
-            throw new Mistake("give either --date, or both --from and --to");
+            throw new Mistake("give either --date, or both --from and --to, with or without --shard");
         }
         if (from.isAfter(to)) {
             throw new Mistake("--from %s is after --to %s".formatted(from, to));
         }
-        return from.datesUntil(to.plusDays(1)).toList();
+        List<LocalDate> all = from.datesUntil(to.plusDays(1)).toList();
+        return shard == null ? all : shardOf(all, shard);
+    }
+
+    private static List<LocalDate> shardOf(List<LocalDate> all, String shard) {
+        Matcher parts = SHARD.matcher(shard);
+        if (!parts.matches() || Integer.parseInt(parts.group(1)) >= Integer.parseInt(parts.group(2))) {
+            throw new Mistake(
+                    "--shard takes an index from 0 and a greater count, such as 0/4, not \"%s\"".formatted(shard));
+        }
+        int count = Integer.parseInt(parts.group(2));
+        return IntStream.iterate(Integer.parseInt(parts.group(1)), place -> place < all.size(), place -> place + count)
+                .mapToObj(all::get)
+                .toList();
     }
 }

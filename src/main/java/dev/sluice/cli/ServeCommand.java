@@ -1,33 +1,39 @@
 package dev.sluice.cli;
 
 import dev.sluice.camel.Routes;
+import dev.sluice.console.Health;
 import dev.sluice.project.Project;
 import dev.sluice.web.WebServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
 @Command(description = "Run every route as a service, until it is stopped.")
-final class ServeCommand extends ProjectCommand {
+class ServeCommand extends ProjectCommand {
+    @CommandLine.Option(names = "--watch", description = "Reload route and table files when they are saved.")
+    boolean watches;
+
     @Override
     int execute(Invocation invocation, Project project) {
         new WarehouseDoor(invocation, project).hold();
-        Instant since = Instant.now();
+        ProjectFiles files = ProjectFiles.of(project.folder());
         return invocation.camel().run(project, true, context -> {
             try (Routes routes = new Routes(context, project)) {
                 routes.serve();
+                new Health(project, routes).mount(WebServer.router(context));
                 WebServer.started(context);
                 routes.notes().forEach(invocation.terminal()::complain);
-                ServiceSocket socket = listen(invocation, new Invocation.Service(project, routes, since));
+                Invocation.Service service = new Invocation.Service(project, routes, files);
+                ServiceSocket socket = listen(invocation, service);
                 try (socket) {
                     invocation.terminal().complain("serving " + describe(routes.running()));
-                    awaitStop();
+                    awaitStop(service, invocation.terminal());
                 } catch (IOException e) {
                     throw new UncheckedIOException(e);
                 }
@@ -52,8 +58,11 @@ final class ServeCommand extends ProjectCommand {
         return routes.isEmpty() ? "no routes; they are read from routes/*.camel.yaml" : String.join(", ", routes);
     }
 
-    private static void awaitStop() {
+    private void awaitStop(Invocation.Service service, Terminal terminal) {
         try {
+            if (watches) {
+                new Watch(service, terminal).run();
+            }
             new CountDownLatch(1).await();
         } catch (InterruptedException stop) {
             // The interrupt is the request to stop, and is spent: routes need time to finish.

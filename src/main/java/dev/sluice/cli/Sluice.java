@@ -45,6 +45,7 @@ import picocli.CommandLine.TypeConversionException;
             DeliveryCommand.class,
             DemoCommand.class,
             ServeCommand.class,
+            DevCommand.class,
             RunCommand.class,
             CheckCommand.class,
             SqlCommand.class,
@@ -126,6 +127,7 @@ public final class Sluice {
         Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
         commands.put("demo", DemoCommand::new);
         commands.put("serve", ServeCommand::new);
+        commands.put("dev", DevCommand::new);
         commands.put("run", RunCommand::new);
         commands.put("load", LoadCommand::new);
         commands.put("check", CheckCommand::new);

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
@@ -58,6 +59,19 @@ public final class YamlNode {
         YamlText file = new YamlText(name, text.startsWith("\uFEFF") ? text.substring(1) : text);
         Node root = file.compose();
         return new YamlNode(file, root, "the file", root);
+    }
+
+    /** All that it holds as one text, without its comments and layout. */
+    public String content() {
+        if (isList()) {
+            return list().stream().map(YamlNode::content).toList().toString();
+        }
+        if (isMap()) {
+            return map().entrySet().stream()
+                    .map(entry -> entry.getKey() + ": " + entry.getValue().content())
+                    .collect(Collectors.joining(", ", "{", "}"));
+        }
+        return isNull() ? "~" : '"' + text() + '"';
     }
 
     /** The file as messages name it, such as {@code routes/orders.table.yaml}. */

@@ -55,13 +55,16 @@ public final class Project implements AutoCloseable {
     /** The table files as last read. */
     public TableFiles tables() {
         TableFiles known = tables;
-        return known == null ? reloadTables() : known;
+        if (known == null) {
+            known = TableFiles.read(folder, zone());
+            tables = known;
+        }
+        return known;
     }
 
-    public TableFiles reloadTables() {
-        TableFiles read = TableFiles.read(folder, zone());
-        tables = read;
-        return read;
+    /** For the deliveries that begin from now on. */
+    public void use(TableFiles newer) {
+        tables = newer;
     }
 
     public Connections connections() {

@@ -68,9 +68,19 @@ public final class TestProject implements AutoCloseable {
     /** {@code sluice serve} on a thread of its own. */
     public final class Service implements AutoCloseable {
         private final ByteArrayOutputStream err = new ByteArrayOutputStream();
-        private final FutureTask<Outcome> outcome = new FutureTask<>(() -> execute(List.of("serve"), err, this::host));
-        private final Thread thread = new Thread(outcome, "serve");
+        private final FutureTask<Outcome> outcome;
+        private final Thread thread;
         private volatile int port;
+
+        private Service(String... flags) {
+            outcome = new FutureTask<>(() -> execute(List.of(ArrayUtils.addFirst(flags, "serve")), err, this::host));
+            thread = new Thread(outcome, "serve");
+        }
+
+        /** What it has said on standard error. */
+        public String said() {
+            return err.toString(UTF_8);
+        }
 
         /** Where a path is on the service's HTTP server. */
         public URI uri(String path) {
@@ -219,8 +229,8 @@ public final class TestProject implements AutoCloseable {
     }
 
     /** Starts the service, and returns once its routes run. */
-    public Service serve() {
-        Service service = new Service();
+    public Service serve(String... flags) {
+        Service service = new Service(flags);
         service.thread.start();
         await(() -> assertThat(
                         service.outcome.isDone() || service.err.toString(UTF_8).contains("serving"))

@@ -1,0 +1,11 @@
+package dev.sluice.cli;
+
+import picocli.CommandLine.Command;
+
+/** In a checkout the launcher takes this command, and runs {@code serve --watch} in Quarkus dev mode. */
+@Command(description = "Serve, and reload route and table files when they are saved.")
+final class DevCommand extends ServeCommand {
+    DevCommand() {
+        watches = true;
+    }
+}

@@ -1,0 +1,31 @@
+package dev.sluice.cli;
+
+import dev.sluice.fault.Fault;
+import io.quarkus.logging.LoggingFilter;
+import java.util.logging.Filter;
+import java.util.logging.LogRecord;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jboss.logmanager.ExtLogRecord;
+
+/** Takes secrets out of every line of the log, whichever library writes it, and stack traces that say nothing new. */
+@LoggingFilter(name = "sluice")
+public final class LogFilter implements Filter {
+    @Override
+    public boolean isLoggable(LogRecord entry) {
+        Throwable thrown = entry.getThrown();
+        // The fault has been told in a line of its own.
+        if (thrown instanceof Fault && String.valueOf(entry.getLoggerName()).startsWith("org.apache.camel")) {
+            return false;
+        }
+        if (entry instanceof ExtLogRecord line) {
+            String text =
+                    line.getFormattedMessage() + (thrown == null ? "" : ": " + ExceptionUtils.getStackTrace(thrown));
+            String safe = QuarkusHost.redact(text);
+            if (!safe.equals(text)) {
+                line.setMessage(safe, ExtLogRecord.FormatStyle.NO_FORMAT);
+                line.setThrown(null);
+            }
+        }
+        return true;
+    }
+}

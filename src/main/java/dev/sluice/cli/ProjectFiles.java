@@ -1,0 +1,46 @@
+package dev.sluice.cli;
+
+import dev.sluice.option.YamlFiles;
+import dev.sluice.project.Settings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import org.apache.commons.codec.digest.DigestUtils;
+
+/**
+ * What a project's files hold at one moment, as digests.
+ *
+ * @param rules the route and table files, by their paths in the project
+ */
+record ProjectFiles(Map<String, String> rules, String settings) {
+    private static final Pattern RULES = Pattern.compile(".*\\.(camel|table)\\.ya?ml");
+
+    static ProjectFiles of(Path project) {
+        Map<String, String> rules = new TreeMap<>();
+        YamlFiles.under(project, RULES)
+                .forEach(file -> rules.put(project.relativize(file).toString(), digest(file)));
+        return new ProjectFiles(rules, digest(project.resolve(Settings.FILE)));
+    }
+
+    /** A route or table file that was added, changed or removed. */
+    Optional<String> differenceFrom(ProjectFiles other) {
+        TreeSet<String> all = new TreeSet<>(rules.keySet());
+        all.addAll(other.rules.keySet());
+        return all.stream()
+                .filter(file -> !rules.getOrDefault(file, "").equals(other.rules.get(file)))
+                .findFirst();
+    }
+
+    private static String digest(Path file) {
+        try {
+            return DigestUtils.sha256Hex(Files.readAllBytes(file));
+        } catch (IOException e) {
+            return "unreadable";
+        }
+    }
+}

@@ -1,0 +1,89 @@
+package dev.sluice.console;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sluice.camel.Routes;
+import dev.sluice.camel.StreamStatus;
+import dev.sluice.project.Project;
+import dev.sluice.warehouse.Session;
+import dev.sluice.web.WebServer;
+import io.vertx.core.Future;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+
+/** Answers probes. They need no token, so they tell states and never messages. */
+public final class Health {
+    private static final long PROBE_SECONDS = 2;
+
+    private final Project project;
+    private final Routes routes;
+    private CompletableFuture<Boolean> probe = CompletableFuture.completedFuture(false);
+
+    public Health(Project project, Routes routes) {
+        this.project = project;
+        this.routes = routes;
+    }
+
+    public void mount(Router router) {
+        // A restart does not bring a warehouse back, so liveness does not ask it.
+        router.get("/q/health/live").handler(context -> answer(context, status(true)));
+        router.get("/q/health/ready").handler(context -> afterProbe(context, Health::status));
+        router.get("/q/health").handler(context -> afterProbe(context, this::details));
+    }
+
+    private void afterProbe(RoutingContext context, Function<Boolean, ObjectNode> report) {
+        CompletableFuture<Boolean> bounded = probe().copy().completeOnTimeout(false, PROBE_SECONDS, TimeUnit.SECONDS);
+        Future.fromCompletionStage(bounded, context.vertx().getOrCreateContext())
+                .onComplete(reached -> answer(context, report.apply(reached.succeeded() && reached.result())));
+    }
+
+    /** One at a time, so that a warehouse that hangs ties up one thread. */
+    private synchronized CompletableFuture<Boolean> probe() {
+        if (probe.isDone()) {
+            probe = CompletableFuture.supplyAsync(this::reachesWarehouse, work -> {
+                Thread thread = new Thread(work, "sluice-probe");
+                thread.setDaemon(true);
+                thread.start();
+            });
+        }
+        return probe;
+    }
+
+    private boolean reachesWarehouse() {
+        try (Session session = project.warehouse().openAsItIs()) {
+            return session.number("select 1") == 1;
+        }
+    }
+
+    private ObjectNode details(boolean reachesWarehouse) {
+        List<String> failing = routes.streams().stream()
+                .filter(StreamStatus::isFailing)
+                .map(StreamStatus::route)
+                .toList();
+        ObjectNode details = status(reachesWarehouse && failing.isEmpty()).put("warehouse", word(reachesWarehouse));
+        ObjectNode states = details.putObject("routes");
+        for (String route : routes.running()) {
+            states.put(
+                    route,
+                    failing.contains(route) ? "failing" : routes.isStandingBy(route) ? "standing by" : "running");
+        }
+        return details;
+    }
+
+    private static ObjectNode status(boolean isUp) {
+        return JsonNodeFactory.instance.objectNode().put("status", word(isUp));
+    }
+
+    private static String word(boolean isUp) {
+        return isUp ? "UP" : "DOWN";
+    }
+
+    private static void answer(RoutingContext context, ObjectNode report) {
+        boolean isUp = report.get("status").asText().equals(word(true));
+        WebServer.answer(context.response(), isUp ? 200 : 503, report.toString());
+    }
+}
