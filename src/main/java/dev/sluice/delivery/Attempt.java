@@ -35,6 +35,7 @@ final class Attempt implements Delivery, AutoCloseable {
     private final boolean careful;
     private final Positions positions;
     private final Map<String, LaneWork> lanes = new LinkedHashMap<>();
+    private final Set<SchemaChange> schemaChanges = new CopyOnWriteArraySet<>();
     private final Set<String> warnings = new CopyOnWriteArraySet<>();
     private final List<Consumer<Session>> beforeCommit = new ArrayList<>();
     private final AtomicLong readAgain = new AtomicLong();
@@ -89,6 +90,10 @@ final class Attempt implements Delivery, AutoCloseable {
 
     List<String> warnings() {
         return List.copyOf(warnings);
+    }
+
+    List<SchemaChange> schemaChanges() {
+        return List.copyOf(schemaChanges);
     }
 
     Optional<String> skipped() {
@@ -258,6 +263,13 @@ final class Attempt implements Delivery, AutoCloseable {
     public void warn(String message) {
         if (warnings.size() < MOST_WARNINGS) {
             warnings.add(project().redact(message));
+        }
+    }
+
+    @Override
+    public void schemaChanged(String table, String message) {
+        if (schemaChanges.size() < MOST_WARNINGS) {
+            schemaChanges.add(new SchemaChange(table, message));
         }
     }
 

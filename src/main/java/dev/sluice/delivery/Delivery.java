@@ -79,4 +79,13 @@ public interface Delivery {
 
     /** From any thread. The same words are kept once. */
     void warn(String message);
+
+    /** Notes a change of schema, of which an alert tells. From any thread. */
+    default void schemaChanged(String table, String message) {}
+
+    /** A warning that is also a change of schema. */
+    default void warnOfSchema(String table, String message) {
+        warn(message);
+        schemaChanged(table, message);
+    }
 }

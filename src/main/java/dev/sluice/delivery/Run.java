@@ -38,7 +38,9 @@ final class Run {
     private final Sink sink;
     private final TableFiles tables;
     private final Instant startedAt = Instant.now().truncatedTo(ChronoUnit.MICROS);
+    private final List<Witness> witnesses;
     private long id;
+    private boolean isRecorded;
 
     Run(Project project, RunRequest request, Source source, List<Step> steps, Sink sink) {
         this.project = project;
@@ -47,9 +49,16 @@ final class Run {
         this.steps = steps;
         this.sink = sink;
         this.tables = project.tables();
+        this.witnesses = Witnesses.of(project).hearing(request);
     }
 
     RunSummary execute() {
+        RunSummary summary = attempts();
+        witnesses.forEach(witness -> witness.ended(source, summary, isRecorded));
+        return summary;
+    }
+
+    private RunSummary attempts() {
         try {
             try {
                 return attempt(false);
@@ -104,7 +113,7 @@ final class Run {
         if (request.dryRun()) {
             return summary;
         }
-        RunLog.write(session, this, summary, attempt.lanes());
+        record(session, attempt, summary);
         request.fence().check(session);
         attempt.enter(Phase.COMMIT);
         try {
@@ -115,8 +124,14 @@ final class Run {
                 throw lost;
             }
         }
+        isRecorded = true;
         attempt.enter(Phase.ACKNOWLEDGE);
         return summary;
+    }
+
+    private void record(Session session, Attempt attempt, RunSummary summary) {
+        witnesses.forEach(witness -> witness.record(session, source, summary, attempt.schemaChanges()));
+        RunLog.write(session, this, summary, attempt.lanes());
     }
 
     /** The locks are free only once the transaction whose reply was lost has ended, one way or the other. */
@@ -162,11 +177,12 @@ final class Run {
             session.lock(asides.isEmpty() ? List.of() : attempt.locks());
             asides.forEach(aside -> aside.prepare(session));
             asides.forEach(aside -> aside.store(session, id, Instant.now()));
-            RunLog.write(session, this, summary, attempt.lanes());
+            record(session, attempt, summary);
             if (fault instanceof DeliveryFault) {
                 request.fence().check(session);
             }
             session.commit();
+            isRecorded = true;
             return summary;
         } catch (Outage | Mistake | Refusal e) {
             // Until its reason is stored, a wrong delivery is not done with.

@@ -57,6 +57,9 @@ final class Destination {
             Optional<TableColumn> stored = table.column(column.name());
             if (stored.isEmpty() && adds(table, column)) {
                 tables.addColumn(table.sql(), column);
+                lane.delivery()
+                        .schemaChanged(
+                                lane.table(), "the column %s was added to %s".formatted(column.name(), table.name()));
                 altered = true;
             } else if (stored.isPresent()) {
                 Type type = typeFor(table, stored.get(), column);
@@ -64,12 +67,14 @@ final class Destination {
                         || outgrown.contains(stored.get().name())) {
                     tables.changeType(table.sql(), new Column(stored.get().name(), type));
                     lane.delivery()
-                            .warn("%s.%s was widened from %s to %s"
-                                    .formatted(
-                                            table.name(),
-                                            stored.get().name(),
-                                            stored.get().declared(),
-                                            type));
+                            .warnOfSchema(
+                                    lane.table(),
+                                    "%s.%s was widened from %s to %s"
+                                            .formatted(
+                                                    table.name(),
+                                                    stored.get().name(),
+                                                    stored.get().declared(),
+                                                    type));
                     altered = true;
                 }
             }
@@ -90,7 +95,8 @@ final class Destination {
             throw new DeliveryFault(lacks + "; add it, or set newColumns to add");
         }
         if (policy == NewColumns.WARN) {
-            lane.delivery().warn(lacks + ", so its values are not loaded; newColumns: add would add it");
+            lane.delivery()
+                    .warnOfSchema(lane.table(), lacks + ", so its values are not loaded; newColumns: add would add it");
         }
         return policy == NewColumns.ADD;
     }

@@ -10,6 +10,9 @@ import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A folder with {@code application.properties} and {@code routes}. Each part is opened when it is first needed. */
@@ -31,6 +34,7 @@ public final class Project implements AutoCloseable {
     private final Path folder;
     private final Settings settings;
     private final Secrets secrets;
+    private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
     private volatile @Nullable TableFiles tables;
     private @Nullable Warehouse warehouse;
 
@@ -81,6 +85,11 @@ public final class Project implements AutoCloseable {
             warehouse = new Warehouse(Dialects.of(connection(Connections.WAREHOUSE), folder));
         }
         return warehouse;
+    }
+
+    /** The project's one instance of a class from a package above this one. Making it must not ask for another. */
+    public <T> T shared(Class<T> type, Supplier<T> maker) {
+        return type.cast(shared.computeIfAbsent(type, absent -> maker.get()));
     }
 
     /** The text without passwords, tokens and keys, fit for a log, a table or a page. */

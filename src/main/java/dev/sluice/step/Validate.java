@@ -97,5 +97,10 @@ public record Validate(String table) implements Step {
         public void warn(String message) {
             lane.delivery().warn(message);
         }
+
+        @Override
+        public void warnOfSchema(String message) {
+            lane.delivery().warnOfSchema(lane.table(), message);
+        }
     }
 }

@@ -82,7 +82,7 @@ public final class Validator {
     /** Warns of what only the whole delivery shows. */
     public void finish() {
         if (!undeclared.isEmpty()) {
-            verdicts.warn(
+            verdicts.warnOfSchema(
                     "%s does not declare these columns, which were not loaded: %s. Declare them, or set newColumns: add or ignore"
                             .formatted(table.place(), list(undeclared)));
         }

@@ -16,4 +16,9 @@ public interface Verdicts {
     void reject(Batch batch, Row row, List<Violation> violations);
 
     void warn(String message);
+
+    /** A warning that the source's columns differ from the declared ones. */
+    default void warnOfSchema(String message) {
+        warn(message);
+    }
 }

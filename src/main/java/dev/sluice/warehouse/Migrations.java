@@ -64,6 +64,9 @@ final class Migrations {
         create(session, "etl_replay", "run_id", "run_id bigint, first_run_id bigint");
         create(session, "etl_outbox", "endpoint, batch, number", """
                 endpoint text, batch bigint, number bigint, headers text, body text, size bigint, queued_at timestamp""");
+        create(session, "etl_alert", "digest", """
+                digest text, name text, stage text, level text, owner text, subject text, message text,
+                occurrences bigint, first_at timestamp, last_at timestamp, told_at timestamp""");
         create(session, "etl_export", "folder, number", """
                 folder text, number bigint, target text, run_id bigint, path text, business_date date, status text""");
         create(session, "etl_replica", "id", "id bigint, process text, started_at timestamp, expires_at timestamp");

@@ -109,6 +109,10 @@ final class ChangeBatch implements MicroBatch, StreamSource {
             begin(emptied.origin(), out).batcher.flush();
         } else if (event instanceof Event.Warning warning) {
             delivery.warn(warning.message());
+            if (warning.alteredTable() != null) {
+                delivery.schemaChanged(
+                        delivery.sink().table().replace(Outline.EACH_TABLE, warning.alteredTable()), warning.message());
+            }
         }
     }
 

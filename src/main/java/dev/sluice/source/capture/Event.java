@@ -65,7 +65,11 @@ sealed interface Event {
     /** The origin has its {@link Origin#emptiedAt}. */
     record Emptied(Origin origin) implements Event {}
 
-    record Warning(String message) implements Event {}
+    record Warning(String message, @Nullable String alteredTable) implements Event {
+        Warning(String message) {
+            this(message, null);
+        }
+    }
 
     /** Sets an entry of the {@link Bookmark}. */
     record Entry(String name, String value) implements Event {}

@@ -95,11 +95,13 @@ final class LogDecoder implements Decoder {
         for (SourceTable table : tables) {
             if (table.schema().equals(source.getString("db")) && named.contains(table.name())) {
                 Consumer<Event> out = overlap.of(table, log.place(source), all);
-                out.accept(new Event.Warning("the table %s of %s has changed: %s"
-                        .formatted(
-                                table.name(),
-                                setup.connection(),
-                                StringUtils.abbreviate(statement, SHOWN_CHARACTERS))));
+                out.accept(new Event.Warning(
+                        "the table %s of %s has changed: %s"
+                                .formatted(
+                                        table.name(),
+                                        setup.connection(),
+                                        StringUtils.abbreviate(statement, SHOWN_CHARACTERS)),
+                        table.name()));
                 if (REPLACES_ROWS.matcher(statement).find()) {
                     out.accept(new Event.Entry(Bookmark.TABLE + table.id(), ""));
                 }

@@ -45,8 +45,10 @@ final class Selection {
         List<SourceColumn> chosen = isNeeded.getOrDefault(true, List.of());
         List<SourceColumn> spare = withoutRunId(isNeeded.getOrDefault(false, List.of()), essential, delivery);
         if (!spare.isEmpty() && file.newColumns() == TableFile.NewColumns.WARN) {
-            delivery.warn("columns that %s does not declare were not read: %s. Declare them, or set newColumns"
-                    .formatted(file.place(), String.join(", ", Relation.names(spare))));
+            delivery.warnOfSchema(
+                    file.name(),
+                    "columns that %s does not declare were not read: %s. Declare them, or set newColumns"
+                            .formatted(file.place(), String.join(", ", Relation.names(spare))));
         }
         return chosen.isEmpty() ? all : chosen;
     }

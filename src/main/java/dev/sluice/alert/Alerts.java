@@ -1,0 +1,129 @@
+package dev.sluice.alert;
+
+import dev.sluice.fault.Fault;
+import dev.sluice.project.Project;
+import dev.sluice.warehouse.Refusal;
+import dev.sluice.warehouse.Session;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Queue;
+import java.util.function.Consumer;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A project's alerts. Each call is a short transaction of its own, so none may be made while the thread has a
+ * transaction open. None fails for the warehouse or an endpoint, and none does anything where no endpoint is set.
+ */
+public final class Alerts {
+    private static final Logger LOG = Logger.getLogger(Alerts.class);
+
+    private final Project project;
+    private final AlertSettings settings;
+    private final UnstoredIncidents unstored = new UnstoredIncidents();
+
+    private Alerts(Project project) {
+        this.project = project;
+        this.settings = new AlertSettings(project.settings());
+    }
+
+    public static Alerts of(Project project) {
+        return project.shared(Alerts.class, () -> new Alerts(project));
+    }
+
+    public AlertSettings settings() {
+        return settings;
+    }
+
+    public boolean isOn() {
+        return !settings.endpoints().isEmpty();
+    }
+
+    /** Tells of a trouble, unless its key is open already; then it is counted, and told of again after a while. */
+    public void raise(Level level, String key, @Nullable String owner, String subject, String text) {
+        raise(new Alert(level, key, owner, subject, text));
+    }
+
+    /** Tells of the recovery, if the key is open. */
+    public void resolve(String key) {
+        if (!isOn()) {
+            return;
+        }
+        resolveUnstored(key);
+        try {
+            if (isStoredOpen(key)) {
+                store(folding -> folding.resolve(key));
+            }
+        } catch (Fault | Refusal e) {
+            LOG.debugf("%s stays open for now: %s", key, project.redact(String.valueOf(e.getMessage())));
+        }
+    }
+
+    /** Tells of something that is no trouble, each time. */
+    public void notice(@Nullable String owner, String subject, String text) {
+        Alert alert = new Alert(Level.INFO, "notice", owner, subject, text).fitToSend(project);
+        storeOrKeep(folding -> folding.notice(alert));
+    }
+
+    /** The messages for an endpoint that could not be put in the outbox. Whoever sends one removes it. */
+    public Queue<Announcement> unstoredFor(String endpoint) {
+        return unstored.waitingFor(endpoint);
+    }
+
+    void raise(Alert alert) {
+        Consumer<Folding> raising = folding -> folding.raise(alert.fitToSend(project));
+        if (unstored.isOpen(alert.key())) {
+            keep(raising);
+        } else {
+            storeOrKeep(raising);
+        }
+    }
+
+    boolean isOpenUnstored(String key) {
+        return unstored.isOpen(key);
+    }
+
+    void resolveUnstored(String key) {
+        keep(folding -> folding.resolve(key));
+    }
+
+    /** Takes the lock, which the transaction keeps to its end. */
+    Folding within(Session session) {
+        session.lock(StoredIncidents.LOCK);
+        return folding(new StoredIncidents(session));
+    }
+
+    private boolean isStoredOpen(String key) {
+        try (Session session = project.warehouse().open()) {
+            return new StoredIncidents(session)
+                    .find(key)
+                    .filter(Incident::isOpen)
+                    .isPresent();
+        }
+    }
+
+    private void storeOrKeep(Consumer<Folding> work) {
+        try {
+            if (isOn()) {
+                store(work);
+            }
+        } catch (Fault | Refusal e) {
+            keep(work);
+        }
+    }
+
+    private void store(Consumer<Folding> work) {
+        try (Session session = project.warehouse().open()) {
+            work.accept(within(session));
+            session.commit();
+        }
+    }
+
+    private synchronized void keep(Consumer<Folding> work) {
+        work.accept(folding(unstored));
+    }
+
+    private Folding folding(Incidents incidents) {
+        return new Folding(incidents, settings, Instant.now().truncatedTo(ChronoUnit.MICROS));
+    }
+}

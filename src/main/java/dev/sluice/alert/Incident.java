@@ -1,0 +1,21 @@
+package dev.sluice.alert;
+
+import java.time.Instant;
+
+/** An alert with its repeats. */
+record Incident(Alert alert, Stage stage, long count, Instant firstAt, Instant lastAt, Instant toldAt) {
+    enum Stage {
+        OPEN,
+        /** It came back soon after its recovery, so one good turn does not end it. */
+        FLAPPING,
+        CLOSED
+    }
+
+    Announcement announce(Announcement.Status status) {
+        return new Announcement(alert, status, count, firstAt);
+    }
+
+    boolean isOpen() {
+        return stage != Stage.CLOSED;
+    }
+}

@@ -1,0 +1,28 @@
+package dev.sluice.delivery;
+
+import dev.sluice.project.Project;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** Those who hear of a project's deliveries. */
+public final class Witnesses {
+    private final List<Witness> all = new CopyOnWriteArrayList<>();
+
+    private Witnesses() {}
+
+    public static Witnesses of(Project project) {
+        return project.shared(Witnesses.class, Witnesses::new);
+    }
+
+    public void add(Witness witness) {
+        all.add(witness);
+    }
+
+    public void remove(Witness witness) {
+        all.remove(witness);
+    }
+
+    List<Witness> hearing(RunRequest request) {
+        return request.isTrial() ? List.of() : List.copyOf(all);
+    }
+}
