@@ -356,11 +356,8 @@
       </resource>
       <resource>
         <!-- The example project, which the demo carries with it. -->
-        <directory>.</directory>
-        <targetPath>sluice/demo</targetPath>
-        <includes>
-          <include>routes/**</include>
-        </includes>
+        <directory>routes</directory>
+        <targetPath>sluice/demo/routes</targetPath>
       </resource>
     </resources>
     <plugins>
@@ -492,6 +489,37 @@
       </build>
     </profile>
     <profile>
+      <!-- The archive that users install. Off in the launcher's build. -->
+      <id>archive</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.8.0</version>
+            <configuration>
+              <descriptors>src/dist/archive.xml</descriptors>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <tarLongFileMode>posix</tarLongFileMode>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
       <id>native</id>
       <activation>
         <property>
@@ -503,7 +531,24 @@
         <!-- Only here: it loads its library at every start, which the JVM does when a message needs it. -->
         <quarkus.kafka.snappy.enabled>true</quarkus.kafka.snappy.enabled>
         <quarkus.native.resources.includes>sluice/**,libduckdb_java.so_${duckdb.platform}</quarkus.native.resources.includes>
+        <assembly.skipAssembly>true</assembly.skipAssembly>
       </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <!-- The tests that start the program start the executable. -->
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <environmentVariables>
+                <SLUICE>${project.build.directory}/${project.build.finalName}-runner</SLUICE>
+              </environmentVariables>
+              <excludes>
+                <exclude>**/ArchiveIT.java</exclude>
+              </excludes>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <!-- The executable carries DuckDB's library for the platform that builds it. -->
     <profile>

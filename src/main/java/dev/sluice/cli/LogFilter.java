@@ -3,13 +3,17 @@ package dev.sluice.cli;
 import dev.sluice.fault.Fault;
 import io.quarkus.logging.LoggingFilter;
 import java.util.logging.Filter;
+import java.util.logging.Formatter;
 import java.util.logging.LogRecord;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jboss.logmanager.ExtLogRecord;
+import org.jboss.logmanager.formatters.PatternFormatter;
 
 /** Takes secrets out of every line of the log, whichever library writes it, and stack traces that say nothing new. */
 @LoggingFilter(name = "sluice")
 public final class LogFilter implements Filter {
+    private final Formatter message = new PatternFormatter("%s");
+
     @Override
     public boolean isLoggable(LogRecord entry) {
         Throwable thrown = entry.getThrown();
@@ -19,7 +23,7 @@ public final class LogFilter implements Filter {
         }
         if (entry instanceof ExtLogRecord line) {
             String text =
-                    line.getFormattedMessage() + (thrown == null ? "" : ": " + ExceptionUtils.getStackTrace(thrown));
+                    message.formatMessage(line) + (thrown == null ? "" : ": " + ExceptionUtils.getStackTrace(thrown));
             String safe = QuarkusHost.redact(text);
             if (!safe.equals(text)) {
                 line.setMessage(safe, ExtLogRecord.FormatStyle.NO_FORMAT);

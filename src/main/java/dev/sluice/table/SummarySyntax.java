@@ -1,7 +1,6 @@
 package dev.sluice.table;
 
 import dev.sluice.fault.Mistake;
-import dev.sluice.option.Option;
 import dev.sluice.option.YamlNode;
 import dev.sluice.record.Column;
 import dev.sluice.record.Schema;
@@ -17,8 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a table file with {@code summaryOf}. */
 final class SummarySyntax {
-    private static final Option<Period> PERIOD = Option.choice("period", "What a time is cut to.", Period.values());
-
     private final ColumnNames columns = new ColumnNames();
     private final Schema declared;
 
@@ -86,7 +83,7 @@ final class SummarySyntax {
             throw node.mistake(name + " takes a column, or one period of a column, such as {day: order_time}");
         }
         String word = node.map().keySet().iterator().next();
-        Period period = node.get(word).convert(column -> PERIOD.parse(word));
+        Period period = node.get(word).convert(column -> TableKeys.PERIOD.parse(word));
         String column = spelling(node.get(word).text());
         int index = declared.find(column);
         Type type = index < 0 ? Type.TIMESTAMP : declared.get(index).type();

@@ -44,6 +44,10 @@ public final class TableKeys {
                     "a list or a map",
                     text -> text)
             .required();
+    static final Option<SummaryFile.Period> PERIOD = Option.choice(
+            "period",
+            "What a time is cut to. It is written as the key, as in {day: order_time}.",
+            SummaryFile.Period.values());
     static final Option<String> MEASURES =
             Keys.map("measures", "Named SQL aggregates over each group.").required();
 
@@ -74,6 +78,7 @@ public final class TableKeys {
             CHECKS);
     public static final List<Option<?>> SUMMARY =
             List.of(SUMMARY_OF, DESCRIPTION, OWNER, ZONE, GROUP_BY, MEASURES, CHECKS);
+    public static final List<Option<?>> GROUP = List.of(PERIOD);
     public static final List<Option<?>> CHECK = List.of(MEASURE, FIELD, SQL, ABOVE, BELOW, THEN);
 
     private TableKeys() {}

@@ -43,7 +43,7 @@ final class Drivers {
         } catch (SQLException e) {
             throw new Mistake("""
                     no JDBC driver takes the URL of the connection "%s"; \
-                    those for jdbc:postgresql:, jdbc:mariadb: and jdbc:mysql: are built in""".formatted(login.name()), e);
+                    those for jdbc:postgresql:, jdbc:mariadb: and jdbc:mysql: are built in, and on the JVM others go in the folder lib""".formatted(login.name()), e);
         }
     }
 }

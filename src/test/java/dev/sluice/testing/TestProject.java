@@ -240,21 +240,9 @@ public final class TestProject implements AutoCloseable {
         return service;
     }
 
-    /** Starts the packaged program, or the one that {@code SLUICE} names. Its output goes to {@link #processLog}. */
+    /** Starts the {@link #program}. Its output goes to {@link #processLog}. */
     public Process spawn(Object... arguments) {
-        String program = System.getenv("SLUICE");
-        List<String> command = new ArrayList<>(
-                program != null
-                        ? List.of(program)
-                        : List.of(
-                                Path.of(System.getProperty("java.home"), "bin", "java")
-                                        .toString(),
-                                "-jar",
-                                Path.of("target/quarkus-app/quarkus-run.jar")
-                                        .toAbsolutePath()
-                                        .toString()));
-        command.addAll(words(arguments));
-        Process process = unchecked(() -> new ProcessBuilder(command)
+        Process process = unchecked(() -> new ProcessBuilder(program(arguments))
                 .directory(folder.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(
@@ -262,6 +250,25 @@ public final class TestProject implements AutoCloseable {
                 .start());
         processes.add(process);
         return process;
+    }
+
+    /** The command line of the packaged program, or of the one that {@code SLUICE} names. */
+    public static List<String> program(Object... arguments) {
+        String named = System.getenv("SLUICE");
+        List<String> command = new ArrayList<>(
+                named != null
+                        ? List.of(named)
+                        : List.of(
+                                Path.of(System.getProperty("java.home"), "bin", "java")
+                                        .toString(),
+                                "-XX:TieredStopAtLevel=1",
+                                "-XX:+UseSerialGC",
+                                "-jar",
+                                Path.of("target/quarkus-app/quarkus-run.jar")
+                                        .toAbsolutePath()
+                                        .toString()));
+        command.addAll(words(arguments));
+        return command;
     }
 
     public String processLog() {
