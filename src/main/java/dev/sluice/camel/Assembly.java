@@ -49,14 +49,20 @@ final class Assembly {
         }
     }
 
+    void installCron() {
+        install(CronComponent.SCHEME, () -> CronComponent.create(context, project.zone()));
+    }
+
     /** All that can be found without building the routes that are on. */
     List<Mistake> mistakesInServing(RouteCatalog catalog) {
         List<EtlRoute> on = on(catalog);
         if (on.stream().anyMatch(EtlRoute::isScheduled)) {
-            install(CronComponent.SCHEME, () -> CronComponent.create(context, project.zone()));
+            installCron();
         }
         List<Mistake> mistakes = new ArrayList<>(catalog.sharedMistakes());
         on.forEach(route -> mistakes.addAll(mistakesOf(catalog, route)));
+        mistakes.addAll(catalog.workflows()
+                .mistakes(catalog.all().stream().map(EtlRoute::id).toList()));
         return mistakes.isEmpty() ? catalog.rivals(on) : mistakes;
     }
 

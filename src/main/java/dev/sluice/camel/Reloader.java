@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.locks.Lock;
 import org.apache.camel.CamelContext;
 import org.apache.camel.model.ModelCamelContext;
 import org.apache.camel.model.RouteConfigurationDefinition;
@@ -54,8 +55,10 @@ public final class Reloader {
         Map<String, Built> wanted = of(catalog);
         List<EtlRoute> leaving = differing(built, wanted);
         List<EtlRoute> coming = differing(wanted, built);
+        Lock pause = routes.workflows().pauseFor(leaving);
         // A sender must not be told that its path is gone, in the moment between two versions.
         WebServer.answerWhileStarting(WebServer.router(context));
+        pause.lock();
         try {
             retire(leaving);
             mistakes = assembly.build(coming);
@@ -71,6 +74,7 @@ public final class Reloader {
             routes.adopt(catalog, tables);
             start(coming);
         } finally {
+            pause.unlock();
             WebServer.started(context);
         }
         TreeSet<String> changed = new TreeSet<>();

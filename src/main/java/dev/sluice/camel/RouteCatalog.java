@@ -4,6 +4,7 @@ import dev.sluice.delivery.Sink;
 import dev.sluice.fault.Mistake;
 import dev.sluice.option.Suggestion;
 import dev.sluice.table.TableFiles;
+import dev.sluice.workflow.WorkflowFiles;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -24,12 +25,14 @@ import org.apache.camel.model.RouteDefinition;
 final class RouteCatalog {
     private final CamelContext context;
     private final RouteFiles files;
+    private final WorkflowFiles workflows;
     private final Map<String, EtlRoute> routes = new TreeMap<>();
     private final List<Mistake> sharedMistakes = new ArrayList<>();
 
     RouteCatalog(EtlComponent etl, TableFiles tables) {
         context = etl.getCamelContext();
         files = new RouteFiles(context, etl.project().folder());
+        workflows = WorkflowFiles.read(etl.project().folder());
         sharedMistakes.addAll(tables.mistakes());
         sharedMistakes.addAll(files.mistakes());
         Map<String, RouteDefinition> consumers = new TreeMap<>();
@@ -72,6 +75,10 @@ final class RouteCatalog {
         return routes.values();
     }
 
+    WorkflowFiles workflows() {
+        return workflows;
+    }
+
     EtlRoute get(String id) {
         EtlRoute route = routes.get(id);
         if (route != null) {
@@ -80,12 +87,16 @@ final class RouteCatalog {
         throw routes.isEmpty()
                 ? new Mistake("there is no route \"%s\", nor any other; routes are read from routes/*.camel.yaml"
                         .formatted(id))
-                : Suggestion.unknown("route", id, routes.keySet());
+                : Suggestion.unknown(
+                        "route",
+                        id,
+                        Stream.concat(routes.keySet().stream(), workflows.names().stream())
+                                .toList());
     }
 
-    /** All YAML that makes the route what it is. */
+    /** All that makes the route what it is. */
     String textOf(EtlRoute route) {
-        return files.textOf(route.id());
+        return files.textOf(route.id()) + workflows.hasStep(route.id());
     }
 
     /** Mistakes in table files, and in route files as a whole: any route may depend on those. */

@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** A project's routes in a running Camel context: to check, to serve, or to run one of them once. */
 public final class Routes implements AutoCloseable {
     private static final Set<String> TRIGGERS = Set.of("direct", "seda", "timer", "quartz", "scheduler", "cron");
+    private static final Set<String> DROPS = Set.of("file", SftpDropComponent.SCHEME);
     private static final Duration GRACE = Duration.ofSeconds(20);
 
     private final CamelContext context;
@@ -36,6 +37,7 @@ public final class Routes implements AutoCloseable {
     private final Assembly assembly;
     private final Chores chores;
     private final Switchboard switchboard;
+    private final Workflows workflows;
     private volatile RouteCatalog catalog;
 
     /** Reads the route files. Nothing starts yet. */
@@ -52,6 +54,7 @@ public final class Routes implements AutoCloseable {
         SafeEndpoint.COMPONENTS.forEach((scheme, component) -> assembly.install(scheme, () -> component.apply(this)));
         switchboard = new Switchboard(context, project);
         chores = new Chores(etl, this::catalog);
+        workflows = new Workflows(this, connections);
         catalog = read(project.tables());
     }
 
@@ -69,13 +72,13 @@ public final class Routes implements AutoCloseable {
         return switchboard.isStandingBy(id);
     }
 
-    /** A line for each route that stays off for want of its connection. */
+    /** A line for each route or workflow that stays off for want of its connection. */
     public List<String> notes() {
-        return catalog.all().stream()
+        Stream<String> off = catalog.all().stream()
                 .filter(connections::isOff)
                 .map(route -> "the route \"%s\" is off: %s"
-                        .formatted(route.id(), connections.absence(route).orElseThrow()))
-                .toList();
+                        .formatted(route.id(), connections.absence(route).orElseThrow()));
+        return Stream.concat(off, workflows.notes()).toList();
     }
 
     /** How the streams fare that are served. */
@@ -188,6 +191,10 @@ public final class Routes implements AutoCloseable {
         chores.finish(route, run);
     }
 
+    public Workflows workflows() {
+        return workflows;
+    }
+
     public Courier courier() {
         return chores.courier();
     }
@@ -202,6 +209,7 @@ public final class Routes implements AutoCloseable {
     public void close() {
         boolean wasInterrupted = Thread.interrupted();
         try {
+            workflows.close();
             chores.close();
             switchboard.stopAll();
         } catch (Exception e) {
@@ -263,7 +271,11 @@ public final class Routes implements AutoCloseable {
 
     /** Starts those of the built routes that start by themselves, and the chores of all. */
     void serve(List<EtlRoute> built) {
-        switchboard.turnOn(built.stream().filter(this::startsByItself).toList());
+        built.stream().filter(this::runsOnlyAsStep).map(EtlRoute::id).forEach(switchboard::hold);
+        switchboard.turnOn(built.stream()
+                .filter(route -> startsByItself(route) && !runsOnlyAsStep(route))
+                .toList());
+        workflows.serve();
         chores.serve(on());
         if (context.hasComponent(CronComponent.SCHEME) instanceof CronComponent cron) {
             cron.startFiring();
@@ -287,6 +299,13 @@ public final class Routes implements AutoCloseable {
         return on().stream()
                 .filter(route -> route.delivers() && route.from().scheme().equals(scheme))
                 .anyMatch(route -> route.from().resolve(context).equals(endpoint));
+    }
+
+    /** A file that the service took at once would be loaded out of its workflow's order. */
+    private boolean runsOnlyAsStep(EtlRoute route) {
+        return catalog.workflows().hasStep(route.id())
+                && context.getRoute(route.id()) != null
+                && (DROPS.contains(route.from().scheme()) || !startsByItself(route));
     }
 
     private boolean startsByItself(EtlRoute route) {

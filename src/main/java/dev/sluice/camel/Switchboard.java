@@ -21,6 +21,7 @@ final class Switchboard {
     private final CamelContext context;
     private final Project project;
     private final Set<String> on = new ConcurrentSkipListSet<>();
+    private final Set<String> held = new ConcurrentSkipListSet<>();
     private @Nullable Ownership ownership;
 
     Switchboard(CamelContext context, Project project) {
@@ -45,6 +46,12 @@ final class Switchboard {
                 .orElse(null);
     }
 
+    /** Makes a route ready to be run, with its own consumer left stopped. */
+    void hold(String id) {
+        held.add(id);
+        on.add(id);
+    }
+
     void turnOn(List<EtlRoute> routes) {
         Comparator<EtlRoute> calledFirst =
                 Comparator.comparing(route -> !route.from().isInternal());
@@ -63,6 +70,7 @@ final class Switchboard {
 
     /** A delivery in flight gets some time, and is then rolled back. Another replica may take the route over. */
     void turnOff(String id) {
+        held.remove(id);
         if (on.remove(id) && (ownership == null || !ownership.giveUp(id))) {
             stop(id);
         }
@@ -71,7 +79,7 @@ final class Switchboard {
     /** Where an exchange enters a route that is on. Its steps work while its consumer stands by, too. */
     Processor entry(String id) {
         Processor entry = context.getRoute(id).getConsumer().getProcessor();
-        if (isStandingBy(id)) {
+        if (isStandingBy(id) || held.contains(id)) {
             ServiceHelper.startService(entry);
         }
         return entry;

@@ -19,10 +19,12 @@ final class CheckCommand extends ProjectCommand {
 
                 TableFiles tables = project.tables();
                 int tableFiles = tables.tables().size() + tables.summaries().size();
+                int workflows = routes.workflows().all().size();
                 invocation
                         .terminal()
                         .say("no mistakes; routes: %d, table files: %d"
-                                .formatted(routes.ids().size(), tableFiles));
+                                        .formatted(routes.ids().size(), tableFiles)
+                                + (workflows == 0 ? "" : ", workflows: " + workflows));
                 return ExitCode.DONE;
             }
         });

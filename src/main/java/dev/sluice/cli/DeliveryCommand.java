@@ -26,7 +26,9 @@ abstract class DeliveryCommand extends ProjectCommand {
     @CommandLine.Option(names = "--param", paramLabel = "K=V", description = "A value that SQL sees as :K.")
     Map<String, String> parameters = new LinkedHashMap<>();
 
-    @CommandLine.Option(names = "--force", description = "Load a file even if its content was loaded before.")
+    @CommandLine.Option(
+            names = "--force",
+            description = "Load a file even if its content was loaded before; start a workflow over.")
     boolean force;
 
     @CommandLine.Option(names = "--dry-run", description = "Show the counts, the rejects and the SQL; write nothing.")

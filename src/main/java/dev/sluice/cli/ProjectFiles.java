@@ -15,10 +15,10 @@ import org.apache.commons.codec.digest.DigestUtils;
 /**
  * What a project's files hold at one moment, as digests.
  *
- * @param rules the route and table files, by their paths in the project
+ * @param rules the route, table and workflow files, by their paths in the project
  */
 record ProjectFiles(Map<String, String> rules, String settings) {
-    private static final Pattern RULES = Pattern.compile(".*\\.(camel|table)\\.ya?ml");
+    private static final Pattern RULES = Pattern.compile(".*\\.(camel|table|workflow)\\.ya?ml");
 
     static ProjectFiles of(Path project) {
         Map<String, String> rules = new TreeMap<>();
@@ -27,7 +27,7 @@ record ProjectFiles(Map<String, String> rules, String settings) {
         return new ProjectFiles(rules, digest(project.resolve(Settings.FILE)));
     }
 
-    /** A route or table file that was added, changed or removed. */
+    /** A route, table or workflow file that was added, changed or removed. */
     Optional<String> differenceFrom(ProjectFiles other) {
         TreeSet<String> all = new TreeSet<>(rules.keySet());
         all.addAll(other.rules.keySet());

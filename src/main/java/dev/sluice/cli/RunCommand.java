@@ -15,11 +15,11 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(description = "Run a route on what is there now, then exit.")
+@Command(description = "Run a route or a workflow on what is there now, then exit.")
 final class RunCommand extends DeliveryCommand {
     private static final Pattern SHARD = Pattern.compile("(\\d{1,6})/(\\d{1,6})");
 
-    @Parameters(paramLabel = "NAME", description = "The route's id.")
+    @Parameters(paramLabel = "NAME", description = "The route's id, or the workflow's name.")
     String name = "";
 
     @CommandLine.Option(names = "--file", paramLabel = "F", description = "Read this file, and leave it where it is.")
@@ -54,7 +54,11 @@ final class RunCommand extends DeliveryCommand {
             door.openAhead();
             return invocation.camel().run(project, false, context -> {
                 try (Routes routes = new Routes(context, project)) {
-                    routes.prepare(name);
+                    if (routes.workflows().has(name)) {
+                        routes.workflows().prepare(name);
+                    } else {
+                        routes.prepare(name);
+                    }
                     return door.enter(() -> report(invocation, project, report -> run(routes, dates, input, report)));
                 }
             });
@@ -62,6 +66,10 @@ final class RunCommand extends DeliveryCommand {
     }
 
     private void run(Routes routes, List<LocalDate> dates, @Nullable Path input, RunReport report) {
+        if (routes.workflows().has(name)) {
+            runWorkflow(routes, date == null ? dates : List.of(date), report);
+            return;
+        }
         if (from == null) {
             routes.run(new Run(request(name, date, report.progress()), report), input);
         }
@@ -71,6 +79,16 @@ final class RunCommand extends DeliveryCommand {
                 report.notice("stopped at %1$s; go on with --from %1$s".formatted(day));
                 return;
             }
+        }
+    }
+
+    private void runWorkflow(Routes routes, List<LocalDate> dates, RunReport report) {
+        if (file != null) {
+            throw new Mistake("--file is for a route, and %s is a workflow".formatted(name));
+        }
+        // A shard may have no dates at all.
+        if (from == null || !dates.isEmpty()) {
+            routes.workflows().run(new Run(request(name, null, report.progress()), report), dates);
         }
     }
 

@@ -3,6 +3,7 @@ package dev.sluice.cli;
 import dev.sluice.delivery.RunLog;
 import dev.sluice.fault.Mistake;
 import dev.sluice.warehouse.Warehouse;
+import dev.sluice.workflow.WorkflowLog;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -19,17 +20,38 @@ final class RunsCommand extends QueryCommand {
     @Nullable
     String route;
 
+    @CommandLine.Option(names = "--workflows", description = "List the runs of workflows.")
+    boolean ofWorkflows;
+
+    @CommandLine.Option(names = "--workflow", paramLabel = "NAME", description = "List this workflow's runs.")
+    @Nullable
+    String workflow;
+
     @CommandLine.Option(names = "--limit", paramLabel = "N", description = "How many to list. Default: 20.")
     int limit = 20;
 
     @Override
     void print(Warehouse warehouse, Terminal terminal) {
         RunLog log = new RunLog(warehouse);
-        if (id == null) {
+        WorkflowLog workflows = new WorkflowLog(warehouse);
+        if (id != null && workflows.find(id).isPresent()) {
+            printWorkflowRun(workflows, id, terminal);
+        } else if (id == null && (ofWorkflows || workflow != null)) {
+            format.print(terminal, results -> workflows.list(workflow, positive(limit), results));
+        } else if (id == null) {
             format.print(terminal, results -> log.list(route, positive(limit), results));
         } else {
             printRun(log, id, terminal);
         }
+    }
+
+    private void printWorkflowRun(WorkflowLog log, long run, Terminal terminal) {
+        boolean isJson = format == Printer.Format.JSON;
+        terminal.print(isJson ? "{\"run\": " : "");
+        format.print(terminal, results -> log.run(run, results));
+        terminal.print(isJson ? ", \"steps\": " : "\n");
+        format.print(terminal, results -> log.steps(run, results));
+        terminal.print(isJson ? "}\n" : "");
     }
 
     private void printRun(RunLog log, long run, Terminal terminal) {

@@ -16,7 +16,7 @@ import picocli.CommandLine.Command;
 
 @Command(description = "Run every route as a service, until it is stopped.")
 class ServeCommand extends ProjectCommand {
-    @CommandLine.Option(names = "--watch", description = "Reload route and table files when they are saved.")
+    @CommandLine.Option(names = "--watch", description = "Reload route, table and workflow files when they are saved.")
     boolean watches;
 
     @Override

@@ -259,7 +259,7 @@ final class Run {
 
     LocalDate businessDate() {
         return source.businessDate(Objects.requireNonNullElseGet(
-                request.date(),
+                request.date() == null ? request.impliedDate() : request.date(),
                 () -> LocalDate.ofInstant(startedAt, project.zone()).minusDays(1)));
     }
 }

@@ -134,7 +134,7 @@ public final class RunLog {
     }
 
     /** PostgreSQL's text cannot hold NUL, so it is spelt out. */
-    static String storable(String text) {
+    public static String storable(String text) {
         return text.replace("\0", "\\u0000");
     }
 

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param dryRun whether to do all the work and keep none of it
  * @param sample if above 0, how many rows to load into {@code TABLE_debug}, with positions left alone
  * @param fence the lease that it must still hold when it commits
+ * @param impliedDate the business date where none was given, if that is not to be yesterday
  */
 public record RunRequest(
         String route,
@@ -22,7 +23,8 @@ public record RunRequest(
         boolean dryRun,
         long sample,
         Progress progress,
-        Fence fence) {
+        Fence fence,
+        @Nullable LocalDate impliedDate) {
     /** One that needs no lease. */
     public RunRequest(
             String route,
@@ -32,7 +34,7 @@ public record RunRequest(
             boolean dryRun,
             long sample,
             Progress progress) {
-        this(route, date, parameters, force, dryRun, sample, progress, Fence.NONE);
+        this(route, date, parameters, force, dryRun, sample, progress, Fence.NONE, null);
     }
 
     public static RunRequest of(String route) {
@@ -45,7 +47,21 @@ public record RunRequest(
     }
 
     public RunRequest under(Fence lease) {
-        return new RunRequest(route, date, parameters, force, dryRun, sample, progress, lease);
+        return new RunRequest(route, date, parameters, force, dryRun, sample, progress, lease, impliedDate);
+    }
+
+    /** For this date, with watermarks left alone. */
+    public RunRequest dated(LocalDate day) {
+        return new RunRequest(route, day, parameters, force, dryRun, sample, progress, fence, null);
+    }
+
+    /** For this date in place of yesterday, with watermarks moving as ever. */
+    public RunRequest implying(LocalDate day) {
+        return new RunRequest(route, null, parameters, force, dryRun, sample, progress, fence, day);
+    }
+
+    public RunRequest to(String otherRoute, Map<String, String> itsParameters) {
+        return new RunRequest(otherRoute, date, itsParameters, force, dryRun, sample, progress, fence, impliedDate);
     }
 
     /** Whether the source may hear of a commit: move its file, or confirm its offsets. */

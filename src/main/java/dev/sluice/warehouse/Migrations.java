@@ -69,6 +69,15 @@ final class Migrations {
                 occurrences bigint, first_at timestamp, last_at timestamp, told_at timestamp""");
         create(session, "etl_export", "folder, number", """
                 folder text, number bigint, target text, run_id bigint, path text, business_date date, status text""");
+        create(session, "etl_workflow", "name", """
+                name text, first_seen_at timestamp, scheduled_through timestamp, watched_through timestamp""");
+        create(session, "etl_workflow_run", "id", """
+                id bigint, workflow text, business_date date, status text, cause text, dated boolean, parameters text,
+                started_at timestamp, finished_at timestamp, message text, beats bigint""");
+        create(session, "etl_workflow_step", "run_id, number", """
+                run_id bigint, number int, step text, status text, tries int, started_at timestamp,
+                finished_at timestamp, delivery_id bigint, rows_read bigint, rows_loaded bigint, rows_rejected bigint,
+                message text""");
         create(session, "etl_replica", "id", "id bigint, process text, started_at timestamp, expires_at timestamp");
         create(session, "etl_lease", "name", "name text, replica bigint, fence bigint");
         create(session, "etl_key", "repository, digest", "repository text, digest text, added_at timestamp");

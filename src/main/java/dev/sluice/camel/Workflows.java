@@ -1,0 +1,166 @@
+package dev.sluice.camel;
+
+import dev.sluice.delivery.Progress;
+import dev.sluice.delivery.RunRequest;
+import dev.sluice.fault.Mistake;
+import dev.sluice.project.Project;
+import dev.sluice.workflow.Conductor;
+import dev.sluice.workflow.Schedule;
+import dev.sluice.workflow.Scheduler;
+import dev.sluice.workflow.WorkflowFile;
+import dev.sluice.workflow.WorkflowFiles;
+import dev.sluice.workflow.WorkflowHost;
+import dev.sluice.workflow.WorkflowRun.Cause;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A project's workflows among its routes: to run one, or to serve them all. {@link WorkflowLog} has their runs. */
+public final class Workflows {
+    private final Routes routes;
+    private final Project project;
+    private final RouteConnections connections;
+    private final Clock clock = Clock.tick(Clock.systemUTC(), Duration.ofMillis(1));
+    private final ReadWriteLock steps = new ReentrantReadWriteLock();
+    private @Nullable Conductor conductor;
+    private @Nullable Scheduler scheduler;
+    private @Nullable Triggers triggers;
+
+    Workflows(Routes routes, RouteConnections connections) {
+        this.routes = routes;
+        this.project = routes.project();
+        this.connections = connections;
+    }
+
+    /** As last read, by name. */
+    public List<WorkflowFile> all() {
+        return files().all();
+    }
+
+    public boolean has(String name) {
+        return files().names().contains(name);
+    }
+
+    /** Why the service does not run the workflow, if it does not: a step lacks its connection. */
+    public Optional<String> whyOff(WorkflowFile workflow) {
+        return workflow.routes().stream()
+                .map(routes::route)
+                .filter(connections::isOff)
+                .findFirst()
+                .map(route -> "its step \"%s\" is off".formatted(route.id()));
+    }
+
+    /** Starts what {@link #run} needs outside a service. */
+    public void prepare(String name) {
+        List<Mistake> mistakes = new ArrayList<>(routes.catalog().sharedMistakes());
+        mistakes.addAll(files().mistakes(routes.ids()));
+        if (!mistakes.isEmpty()) {
+            throw Mistake.all(mistakes);
+        }
+        files().get(name).routes().forEach(routes::prepare);
+    }
+
+    /** Runs the workflow that the request names to its end: for each of the dates, or with none for yesterday. */
+    public void run(Run run, List<LocalDate> dates) {
+        WorkflowFile workflow = files().get(run.request().route());
+        conductor().run(workflow, dates, run.request(), Cause.COMMAND, host(workflow.name(), name -> run.listener()));
+    }
+
+    /**
+     * Has the service begin a run or a backfill, and returns at once. With no dates it runs yesterday, and moves
+     * watermarks.
+     *
+     * @param force whether to start over, where a failed date would resume
+     * @throws Mistake if there is no such workflow, or it is off
+     */
+    public void start(String name, List<LocalDate> dates, Map<String, String> parameters, boolean force) {
+        WorkflowFile workflow = files().get(name);
+        whyOff(workflow).ifPresent(why -> {
+            throw new Mistake(describeOff(workflow, why));
+        });
+        RunRequest request = new RunRequest(name, null, parameters, force, false, 0, Progress.NONE);
+        scheduler().submit(() -> conductor().run(workflow, dates, request, Cause.CONSOLE, logging(name)));
+    }
+
+    Stream<String> notes() {
+        return all().stream().flatMap(workflow -> whyOff(workflow).map(why -> describeOff(workflow, why)).stream());
+    }
+
+    /** Serves the workflows as they are now. */
+    synchronized void serve() {
+        List<WorkflowFile> on =
+                all().stream().filter(workflow -> whyOff(workflow).isEmpty()).toList();
+        if (on.isEmpty() && scheduler == null) {
+            return;
+        }
+        Set<String> crons = on.stream()
+                .flatMap(workflow -> Stream.ofNullable(workflow.schedule()))
+                .map(Schedule::cron)
+                .collect(Collectors.toSet());
+        if (!crons.isEmpty()) {
+            routes.assembly().installCron();
+        }
+        if (triggers == null) {
+            triggers = new Triggers(routes.context(), scheduler()::wake);
+        }
+        scheduler().serve(on);
+        triggers.set(crons);
+    }
+
+    /** Keeps steps from running, once those in flight have ended, if any of these routes is one. */
+    Lock pauseFor(List<EtlRoute> changing) {
+        return changing.stream().anyMatch(route -> files().hasStep(route.id())) ? steps.writeLock() : steps.readLock();
+    }
+
+    void close() {
+        Scheduler running;
+        synchronized (this) {
+            running = scheduler;
+        }
+        if (running != null) {
+            running.close();
+        }
+    }
+
+    private WorkflowFiles files() {
+        return routes.catalog().workflows();
+    }
+
+    private synchronized Conductor conductor() {
+        if (conductor == null) {
+            conductor = new Conductor(project, clock);
+        }
+        return conductor;
+    }
+
+    private synchronized Scheduler scheduler() {
+        if (scheduler == null) {
+            scheduler = new Scheduler(project, conductor(), clock, this::logging);
+        }
+        return scheduler;
+    }
+
+    private WorkflowHost logging(String workflow) {
+        return host(workflow, name -> new LoggingListener(name, project));
+    }
+
+    private WorkflowHost host(String workflow, Function<String, RunListener> listeners) {
+        return new StepHost(routes, workflow, listeners, steps.readLock());
+    }
+
+    private static String describeOff(WorkflowFile workflow, String why) {
+        return "the workflow \"%s\" is off: %s".formatted(workflow.name(), why);
+    }
+}

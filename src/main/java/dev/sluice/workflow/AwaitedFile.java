@@ -1,0 +1,57 @@
+package dev.sluice.workflow;
+
+import dev.sluice.fault.Mistake;
+import dev.sluice.fault.Outage;
+import java.io.IOException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.PathMatcher;
+import java.time.LocalDate;
+import java.time.format.DateTimeFormatter;
+
+/** A file that a run waits for. Its path may hold the business date, and its name wildcards. */
+record AwaitedFile(Path path) {
+    static AwaitedFile of(Path project, String written, LocalDate date) {
+        return new AwaitedFile(project.resolve(dated(written, date)));
+    }
+
+    /** The path as written, if it can be used. */
+    static String checked(String written) {
+        String plain = dated(written, LocalDate.EPOCH);
+        if (plain.isBlank() || plain.matches(".*([{}\\[\\]]|[*?].*/).*")) {
+            throw new Mistake(
+                    "waitForFile takes a path with {date} or {yyyyMMdd}, and * or ? in its last name, not \"%s\""
+                            .formatted(written));
+        }
+        return written;
+    }
+
+    boolean isThere() {
+        Path folder = path.getParent();
+        if (folder == null || !Files.isDirectory(folder)) {
+            return false;
+        }
+        PathMatcher name = path.getFileSystem().getPathMatcher("glob:" + path.getFileName());
+        boolean wantsHidden = isHidden(path);
+        try (DirectoryStream<Path> found = Files.newDirectoryStream(
+                folder,
+                file -> name.matches(file.getFileName())
+                        && isHidden(file) == wantsHidden
+                        && Files.isRegularFile(file))) {
+            return found.iterator().hasNext();
+        } catch (IOException | DirectoryIteratorException e) {
+            throw new Outage("cannot look into %s: %s".formatted(folder, e), e);
+        }
+    }
+
+    private static boolean isHidden(Path file) {
+        return String.valueOf(file.getFileName()).startsWith(".");
+    }
+
+    private static String dated(String written, LocalDate date) {
+        return written.replace("{date}", date.toString())
+                .replace("{yyyyMMdd}", DateTimeFormatter.BASIC_ISO_DATE.format(date));
+    }
+}

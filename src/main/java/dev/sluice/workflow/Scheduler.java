@@ -1,0 +1,110 @@
+package dev.sluice.workflow;
+
+import dev.sluice.fault.Fault;
+import dev.sluice.project.Project;
+import dev.sluice.warehouse.Fence;
+import dev.sluice.warehouse.Lease;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * Keeps the workflows of a service to their timetables, each on the replica that holds its lease. A firing wakes it.
+ * It also looks by itself, for deadlines and for firings that no replica was there to take.
+ */
+public final class Scheduler implements AutoCloseable {
+    private static final Duration PAUSE = Duration.ofSeconds(5);
+
+    private final Project project;
+    private final Conductor conductor;
+    private final Clock clock;
+    private final Function<String, WorkflowHost> hosts;
+    private final ScheduledExecutorService watch = Executors.newSingleThreadScheduledExecutor(Crew.threads());
+    private final ExecutorService workers = Executors.newCachedThreadPool(Crew.threads());
+    private final Set<String> working = ConcurrentHashMap.newKeySet();
+    private final Map<String, String> complaints = new ConcurrentHashMap<>();
+    private final Map<String, Lease> leases = new ConcurrentHashMap<>();
+    private volatile List<WorkflowFile> workflows = List.of();
+
+    /** @param hosts gives the host for a workflow's name */
+    public Scheduler(Project project, Conductor conductor, Clock clock, Function<String, WorkflowHost> hosts) {
+        this.project = project;
+        this.conductor = conductor;
+        this.clock = clock;
+        this.hosts = hosts;
+        var unused = watch.scheduleWithFixedDelay(
+                () -> wake(clock.instant()), PAUSE.toMillis(), PAUSE.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    /** Serves these from now on. A run that has begun ends as it began. */
+    public void serve(List<WorkflowFile> newer) {
+        List<String> names = newer.stream().map(WorkflowFile::name).toList();
+        project.warehouse().replica().ifPresent(replica -> {
+            leases.forEach((name, lease) -> {
+                if (!names.contains(name)) {
+                    lease.release();
+                }
+            });
+            names.forEach(name -> leases.put(name, replica.lease("workflow " + name)));
+        });
+        workflows = newer;
+        wake(clock.instant());
+    }
+
+    /** Begins what is due at the instant, and returns at once. */
+    public void wake(Instant now) {
+        for (WorkflowFile workflow : workflows) {
+            Lease lease = leases.get(workflow.name());
+            Timetable timetable =
+                    new Timetable(project, conductor, workflow, lease == null ? Fence.NONE : lease.fence());
+            if (timetable.fence().isHeld()) {
+                begin("deadlines", workflow, host -> timetable.watchDeadlines(now));
+                begin("schedule", workflow, host -> timetable.runDue(now, host));
+                begin("resumption", workflow, timetable::resumeUnfinished);
+            }
+        }
+    }
+
+    /** Does the work on a thread that ends with the service. */
+    public void submit(Runnable work) {
+        workers.execute(work);
+    }
+
+    /** Deliveries in flight are rolled back, and their runs resume at the next start. */
+    @Override
+    public void close() {
+        workflows = List.of();
+        Crew.dismiss(watch);
+        Crew.dismiss(workers);
+    }
+
+    /** Unless the same duty is still at work. A fault that lasts is told once. */
+    private void begin(String duty, WorkflowFile workflow, Consumer<WorkflowHost> work) {
+        String key = duty + " " + workflow.name();
+        if (working.add(key)) {
+            submit(() -> {
+                WorkflowHost host = hosts.apply(workflow.name());
+                try {
+                    work.accept(host);
+                    complaints.remove(key);
+                } catch (Fault fault) {
+                    if (!workers.isShutdown() && !fault.getMessage().equals(complaints.put(key, fault.getMessage()))) {
+                        host.failed(StepResult.of(fault));
+                    }
+                } finally {
+                    working.remove(key);
+                }
+            });
+        }
+    }
+}

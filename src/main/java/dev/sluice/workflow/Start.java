@@ -1,0 +1,39 @@
+package dev.sluice.workflow;
+
+import dev.sluice.project.Project;
+import dev.sluice.workflow.WorkflowRun.Cause;
+import dev.sluice.workflow.WorkflowRun.Status;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a run begins, given the last one of its date.
+ *
+ * @param resumed the id of the run that it goes on with, or 0
+ * @param done the steps that it need not run
+ */
+record Start(Order order, long resumed, Set<String> done) {
+    /** Empty if there is nothing to do. */
+    static Optional<Start> of(Order order, @Nullable WorkflowRun last, Project project) {
+        if (last == null
+                || order.request().force()
+                || (order.workflow().isRepeatable() && isNew(order, last, project))) {
+            return Optional.of(new Start(order, 0, Set.of()));
+        }
+        if (last.status() == Status.OK) {
+            return Optional.empty();
+        }
+        // The rest of a night's run must move its watermarks, though the engineer names the date to resume it.
+        return Optional.of(new Start(last.isDated() ? order : order.undated(), last.id(), last.doneSteps()));
+    }
+
+    /** Whether what the last run has done is of no use to this one. */
+    private static boolean isNew(Order order, WorkflowRun last, Project project) {
+        String parameters = order.parameters(project);
+        return last.status() == Status.OK
+                || (order.cause() == Cause.SCHEDULE && last.hasEnded())
+                || (last.isDated() && !order.isDated())
+                || !parameters.equals(last.parameters());
+    }
+}

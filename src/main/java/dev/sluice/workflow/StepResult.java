@@ -1,0 +1,69 @@
+package dev.sluice.workflow;
+
+import dev.sluice.delivery.Counts;
+import dev.sluice.delivery.RunSummary;
+import dev.sluice.fault.DeliveryFault;
+import dev.sluice.fault.Fault;
+import dev.sluice.fault.Outage;
+import dev.sluice.workflow.WorkflowRun.Status;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one try of a step ended.
+ *
+ * @param faults those of its deliveries, and any others
+ */
+public record StepResult(List<RunSummary> deliveries, List<Fault> faults) {
+    static StepResult of(Fault fault) {
+        return new StepResult(List.of(), List.of(fault));
+    }
+
+    /** The same, but ended by this in place of the outages that the interruption caused. */
+    StepResult cutShort(Fault why) {
+        return new StepResult(
+                deliveries.stream()
+                        .filter(delivery -> !(delivery.fault() instanceof Outage))
+                        .toList(),
+                Stream.concat(Stream.of(why), faults.stream().filter(fault -> !(fault instanceof Outage)))
+                        .toList());
+    }
+
+    /** The same, with what an earlier try has loaded. */
+    StepResult after(StepResult earlier) {
+        return new StepResult(
+                Stream.concat(earlier.loaded(), deliveries.stream()).toList(), faults);
+    }
+
+    Status status() {
+        if (faults.isEmpty()) {
+            return Status.OK;
+        }
+        return faults.stream().allMatch(fault -> fault instanceof DeliveryFault wrong && wrong.isBlocked())
+                ? Status.BLOCKED
+                : Status.FAILED;
+    }
+
+    /** A wrong file has been set aside by now, so another try would pass without it. */
+    boolean isWorthRetrying() {
+        return !faults.isEmpty() && faults.stream().allMatch(Outage.class::isInstance);
+    }
+
+    Counts counts() {
+        return loaded().map(RunSummary::counts).reduce(Counts.NONE, Counts::plus);
+    }
+
+    long lastDelivery() {
+        return deliveries.stream().mapToLong(RunSummary::id).max().orElse(0);
+    }
+
+    @Nullable
+    String message() {
+        return faults.isEmpty() ? null : faults.get(0).getMessage();
+    }
+
+    private Stream<RunSummary> loaded() {
+        return deliveries.stream().filter(delivery -> delivery.fault() == null);
+    }
+}

@@ -1,0 +1,63 @@
+package dev.sluice.workflow;
+
+import dev.sluice.fault.Fault;
+import dev.sluice.fault.Outage;
+import dev.sluice.workflow.WorkflowRun.Status;
+import java.time.Duration;
+
+/** One step of a run: its wait, its tries and their time-outs. */
+record StepWork(WorkflowStep step, Order order, WorkflowHost host, Journal journal, Waiting waiting) {
+    record Ended(String route, StepResult result) {}
+
+    Ended perform() throws InterruptedException {
+        StepResult result;
+        try {
+            waiting.pass(step.gate(), this::tell);
+            result = tryOften();
+        } catch (Fault fault) {
+            result = StepResult.of(fault);
+        }
+        boolean isStopped = result.status() != Status.OK && !journal.isHeld();
+        journal.ended(step.route(), isStopped ? Status.STOPPED : result.status(), result);
+        return new Ended(step.route(), result);
+    }
+
+    private StepResult tryOften() throws InterruptedException {
+        StepResult result = tryOnce();
+        for (int retry = 1; retry <= step.retries() && result.isWorthRetrying() && journal.isHeld(); retry++) {
+            tell("waits for retry %d of %d, after: %s".formatted(retry, step.retries(), result.message()));
+            Thread.sleep(step.retryDelay().toMillis());
+            result = tryOnce().after(result);
+        }
+        return result;
+    }
+
+    private StepResult tryOnce() throws InterruptedException {
+        Permit permit = new Permit(journal);
+        try (Crew<StepResult> crew = new Crew<>()) {
+            journal.began(step.route());
+            crew.start(() -> host.run(order.requestFor(step, permit)));
+            Duration timeout = step.timeout();
+            StepResult result =
+                    timeout == null ? crew.next() : crew.next(timeout).orElse(null);
+            if (result == null) {
+                permit.revoke();
+                crew.interrupt();
+                result = crew.next();
+            }
+            // A source that finds its fence gone stops early without a fault.
+            return permit.isHeld() ? result : result.cutShort(permit.reason());
+        } catch (Fault fault) {
+            return StepResult.of(fault);
+        }
+    }
+
+    private void tell(String reason) {
+        host.notice("%s: the step %s %s".formatted(order.title(), step.route(), reason));
+        try {
+            journal.waiting(step.route(), reason);
+        } catch (Outage e) {
+            // A warehouse that is down may be the very thing that the step waits out.
+        }
+    }
+}

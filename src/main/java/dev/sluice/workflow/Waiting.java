@@ -1,0 +1,61 @@
+package dev.sluice.workflow;
+
+import dev.sluice.fault.Outage;
+import dev.sluice.project.Project;
+import dev.sluice.warehouse.Fence;
+import dev.sluice.workflow.WorkflowRun.Cause;
+import dev.sluice.workflow.WorkflowRun.Status;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.LocalTime;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+
+/** Holds a run or a step at its gate. A dry run and a sample wait for nothing. */
+record Waiting(Project project, Clock clock, Order order, Fence fence) {
+    private static final long FIRST_PAUSE_MILLIS = 50;
+    private static final long LONGEST_PAUSE_MILLIS = 2000;
+
+    /** Tells of each thing that it has to wait for, and throws an outage when the gate's time is up. */
+    void pass(Gate gate, Consumer<String> tell) throws InterruptedException {
+        if (order.request().isTrial()) {
+            return;
+        }
+        LocalTime notBefore = gate.notBefore();
+        if (notBefore != null && order.cause() == Cause.SCHEDULE) {
+            Instant earliest =
+                    Schedule.dayOf(order.date(), project.zone()).with(notBefore).toInstant();
+            await(notBefore.toString(), () -> !clock.instant().isBefore(earliest), Instant.MAX, tell);
+        }
+        Instant giveUp = clock.instant().plus(gate.timeout());
+        for (Reference other : gate.workflows()) {
+            await("the workflow " + other.name(), () -> isDone(other.name()), giveUp, tell);
+        }
+        for (String written : gate.files()) {
+            AwaitedFile file = AwaitedFile.of(project.folder(), written, order.date());
+            await("the file " + project.folder().relativize(file.path()), file::isThere, giveUp, tell);
+        }
+    }
+
+    private boolean isDone(String workflow) {
+        return new WorkflowLog(project.warehouse())
+                .last(workflow, order.date())
+                .filter(run -> run.status() == Status.OK)
+                .isPresent();
+    }
+
+    private void await(String what, BooleanSupplier hasCome, Instant giveUp, Consumer<String> tell)
+            throws InterruptedException {
+        for (long pause = FIRST_PAUSE_MILLIS;
+                !hasCome.getAsBoolean();
+                pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
+            if (!clock.instant().isBefore(giveUp) || !fence.isHeld()) {
+                throw new Outage("gave up waiting for " + what);
+            }
+            if (pause == FIRST_PAUSE_MILLIS) {
+                tell.accept("waits for " + what);
+            }
+            Thread.sleep(pause);
+        }
+    }
+}

@@ -1,0 +1,46 @@
+package dev.sluice.workflow;
+
+import java.time.LocalTime;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@code NAME.workflow.yaml}, as {@link WorkflowKeys} describes it.
+ *
+ * @param steps each after those that it must follow
+ */
+public record WorkflowFile(
+        String name,
+        String file,
+        @Nullable String description,
+        @Nullable String owner,
+        @Nullable Schedule schedule,
+        boolean catchesUp,
+        @Nullable LocalTime finishBy,
+        boolean isRepeatable,
+        int parallelDates,
+        Set<Moment> notices,
+        Map<String, String> parameters,
+        Gate gate,
+        List<WorkflowStep> steps) {
+
+    public enum Moment {
+        START,
+        END
+    }
+
+    /** The ids of its steps' routes. */
+    public List<String> routes() {
+        return steps.stream().map(WorkflowStep::route).toList();
+    }
+
+    /** The other workflows that it, or a step of it, waits for. */
+    public List<Reference> awaited() {
+        return Stream.concat(Stream.of(gate), steps.stream().map(WorkflowStep::gate))
+                .flatMap(each -> each.workflows().stream())
+                .toList();
+    }
+}

@@ -1,0 +1,96 @@
+package dev.sluice.workflow;
+
+import dev.sluice.fault.Mistake;
+import dev.sluice.option.Suggestion;
+import dev.sluice.option.YamlFiles;
+import dev.sluice.option.YamlNode;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** One reading of the workflow files under {@code routes}. */
+public final class WorkflowFiles {
+    private static final Pattern FILE_NAME = Pattern.compile("(.+)\\.workflow\\.ya?ml");
+
+    private final Map<String, List<Reference>> awaited = new TreeMap<>();
+    private final Map<String, WorkflowFile> workflows = new TreeMap<>();
+    private final List<Mistake> mistakes = new ArrayList<>();
+
+    private WorkflowFiles() {}
+
+    /** Throws nothing: see {@link #mistakes}. */
+    public static WorkflowFiles read(Path project) {
+        WorkflowFiles files = new WorkflowFiles();
+        files.attempt(() -> {
+            for (Path path : YamlFiles.under(project, FILE_NAME)) {
+                files.attempt(() -> files.add(project, path));
+            }
+            Dependencies.order("workflow", files.awaited);
+        });
+        return files;
+    }
+
+    /** Those that could be read, by name. */
+    public List<WorkflowFile> all() {
+        return List.copyOf(workflows.values());
+    }
+
+    /** Of all files, those with mistakes too. */
+    public Set<String> names() {
+        return awaited.keySet();
+    }
+
+    public WorkflowFile get(String name) {
+        WorkflowFile workflow = workflows.get(name);
+        if (workflow == null) {
+            throw names().contains(name) ? Mistake.all(mistakes) : Suggestion.unknown("workflow", name, names());
+        }
+        return workflow;
+    }
+
+    public boolean hasStep(String route) {
+        return workflows.values().stream()
+                .anyMatch(workflow -> workflow.routes().contains(route));
+    }
+
+    /** All that is wrong in a project with these routes. */
+    public List<Mistake> mistakes(Collection<String> routes) {
+        List<Mistake> all = new ArrayList<>(mistakes);
+        for (WorkflowFile workflow : workflows.values()) {
+            if (routes.contains(workflow.name())) {
+                all.add(new Mistake("a route is named \"%s\" too; rename one of them".formatted(workflow.name()))
+                        .at(workflow.file()));
+            }
+            workflow.steps().stream()
+                    .filter(step -> !routes.contains(step.route()))
+                    .forEach(step -> all.add(
+                            Suggestion.unknown("route", step.route(), routes).at(step.place())));
+        }
+        return all;
+    }
+
+    private void add(Path project, Path path) {
+        String name = FILE_NAME.matcher(path.getFileName().toString()).replaceFirst("$1");
+        boolean isSecond = awaited.putIfAbsent(name, List.of()) != null;
+        YamlNode file = YamlNode.read(project, path);
+        if (isSecond) {
+            throw new Mistake("the workflow %s is in another file too; keep one".formatted(name)).at(file.file());
+        }
+        WorkflowFile workflow = new WorkflowSyntax(file).read(name);
+        workflows.put(name, workflow);
+        awaited.put(name, workflow.awaited());
+    }
+
+    private void attempt(Runnable reading) {
+        try {
+            reading.run();
+        } catch (Mistake e) {
+            mistakes.add(e);
+        }
+    }
+}
