@@ -31,6 +31,8 @@ class ReferenceTest {
             A check = table.TableKeys.CHECK
             A summary's file = table.TableKeys.SUMMARY
             A summary's group = table.TableKeys.GROUP
+            A workflow file = workflow.WorkflowKeys.WORKFLOW
+            A workflow's step = workflow.WorkflowKeys.STEP
             """;
 
     @Test

@@ -13,6 +13,7 @@ import com.networknt.schema.SpecVersion;
 import dev.sluice.option.Option;
 import dev.sluice.table.FieldKeys;
 import dev.sluice.table.TableKeys;
+import dev.sluice.workflow.WorkflowKeys;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -39,6 +40,15 @@ class SchemasTest {
                 "table",
                 either(table, keys(TableKeys.SUMMARY, Map.of("checks", checks))),
                 "fields: {id: {type: int, requierd: true}}");
+    }
+
+    @Test
+    void theSchemaOfWorkflowFilesIsCurrentAndKnowsEveryKey() throws IOException {
+        ObjectNode step = either(JSON.objectNode().put("type", "null"), keys(WorkflowKeys.STEP, Map.of()));
+        requireSchema(
+                "workflow",
+                keys(WorkflowKeys.WORKFLOW, Map.of("steps", named(step))),
+                "steps: {orders: {afetr: [users]}}");
     }
 
     private static void requireSchema(String kind, ObjectNode body, String misspelt) throws IOException {
