@@ -16,7 +16,7 @@ abstract class ProjectCommand implements Subcommand {
     }
 
     @Override
-    public final int execute(Invocation invocation, Path projectFolder) {
+    public int execute(Invocation invocation, Path projectFolder) {
         Invocation.Service service = invocation.service();
         if (service != null) {
             requireFit(service, projectFolder);

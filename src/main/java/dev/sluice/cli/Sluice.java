@@ -50,6 +50,9 @@ import picocli.CommandLine.TypeConversionException;
             CheckCommand.class,
             SqlCommand.class,
             LoadCommand.class,
+            SubjectCommand.class,
+            ProfileCommand.class,
+            InitCommand.class,
             RunsCommand.class,
             BadCommand.class,
             BadListCommand.class,
@@ -130,6 +133,8 @@ public final class Sluice {
         commands.put("dev", DevCommand::new);
         commands.put("run", RunCommand::new);
         commands.put("load", LoadCommand::new);
+        commands.put("profile", ProfileCommand::new);
+        commands.put("init", InitCommand::new);
         commands.put("check", CheckCommand::new);
         commands.put("sql", SqlCommand::new);
         commands.put("runs", RunsCommand::new);

@@ -35,6 +35,8 @@ final class ReadOptions {
     static final Option<Integer> SKIP_LAST = Option.number(
                     "skipLast", "How many rows at the end, such as totals, are not data. Empty rows do not count.", 0)
             .orElse("0");
+    static final Option<Boolean> SKIP_NOTES = Option.flag(
+            "skipNotes", "Counts as filtered the last rows that are at least half empty and hold no number or date.");
     static final Option<String> SHEET = Option.text(
             "sheet", "A workbook's sheet, by name or number, or * for all visible ones. Without it, the first.");
     static final Option<JsonPointer> RECORDS = Option.of(
@@ -51,6 +53,7 @@ final class ReadOptions {
             HEADER,
             COLUMNS,
             SKIP_LAST,
+            SKIP_NOTES,
             SHEET,
             RECORDS,
             LogOptions.PATTERN,

@@ -24,6 +24,7 @@ final class TableRows {
     private final boolean looksForTotal;
     private final Deque<Runnable> heldBack = new ArrayDeque<>();
     private final TotalRow totalRow = new TotalRow();
+    private final @Nullable Notes notes;
     private @Nullable Runnable asData;
     private @Nullable Broken asTotal;
 
@@ -35,6 +36,7 @@ final class TableRows {
         this.headerNames = new HashSet<>(header.written());
         this.skipLast = input.options().get(ReadOptions.SKIP_LAST);
         this.looksForTotal = !input.options().has(ReadOptions.SKIP_LAST);
+        this.notes = input.options().get(ReadOptions.SKIP_NOTES) ? new Notes() : null;
     }
 
     void begin(Head head, Type type, Origin.DecimalMark mark) {
@@ -54,6 +56,19 @@ final class TableRows {
 
     /** @param text the row as the bad table would show it */
     void add(@Nullable Object[] cells, long number, long size, Supplier<String> text) {
+        if (notes != null && Notes.fits(cells, header.names().size())) {
+            @Nullable Object[] kept = cells.clone();
+            String written = text.get();
+            notes.hold(position(number), written, () -> take(kept, number, size, () -> written));
+            return;
+        }
+        if (notes != null) {
+            notes.release();
+        }
+        take(cells, number, size, text);
+    }
+
+    private void take(@Nullable Object[] cells, long number, long size, Supplier<String> text) {
         @Nullable Object[] values = header.select(cells);
         if (values == null) {
             reject(number, text.get(), "fields", "the row has a value in a column that the header does not name");
@@ -82,6 +97,9 @@ final class TableRows {
     void finish() {
         if (asTotal != null) {
             input.out().add(asTotal);
+        }
+        if (notes != null) {
+            notes.finish(input);
         }
     }
 

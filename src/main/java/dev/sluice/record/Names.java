@@ -11,8 +11,19 @@ public final class Names {
             Pattern.compile("(?<=[\\p{Ll}\\d])(?=\\p{Lu})|(?<=\\p{Lu})(?=\\p{Lu}\\p{Ll}{2})");
     private static final Pattern GAP = Pattern.compile("[\\s\\p{Z}-]+");
     private static final Pattern INVISIBLE = Pattern.compile("\\p{Cf}+|^[\\s\\p{Z}]+|[\\s\\p{Z}]+$");
+    private static final Pattern ENDINGS = Pattern.compile("(\\.\\p{Alnum}{1,6})?(\\.gz)?$", Pattern.CASE_INSENSITIVE);
 
     private Names() {}
+
+    /** A table's name for a file: {@code Price List.csv.gz} as {@code price_list}. */
+    public static String ofFile(String fileName) {
+        return plain(ENDINGS.matcher(fileName).replaceFirst(""));
+    }
+
+    /** In snake_case, with {@code _} for all that is no letter or digit. */
+    public static String plain(String name) {
+        return snakeCase(name).replaceAll("[^\\p{L}\\p{M}\\p{N}_]+", "_");
+    }
 
     /** What is left of a name without case, spaces, {@code -} and {@code _}: equal for names that mean the same. */
     public static String fold(String name) {

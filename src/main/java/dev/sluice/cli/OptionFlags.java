@@ -1,0 +1,47 @@
+package dev.sluice.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.option.Option;
+import dev.sluice.option.Options;
+import dev.sluice.record.Names;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+
+/** The options of steps, offered as a command's flags. */
+final class OptionFlags {
+    private final Map<Option<?>, OptionSpec> flags = new HashMap<>();
+
+    void offer(CommandSpec command, List<Option<?>> options) {
+        for (Option<?> option : options) {
+            OptionSpec flag = OptionSpec.builder(flagOf(option))
+                    .type(String.class)
+                    .paramLabel("V")
+                    .description(option.help().replace("%", "%%"))
+                    .build();
+            flags.put(option, flag);
+            command.addOption(flag);
+        }
+    }
+
+    Options given(List<Option<?>> declared) {
+        Map<String, String> values = new HashMap<>();
+        for (Option<?> option : declared) {
+            String value = requireNonNull(flags.get(option)).getValue();
+            if (value != null) {
+                values.put(option.name(), value);
+            }
+        }
+        return Options.of(declared, values);
+    }
+
+    /** {@code --format} is the format of the outcome, as in the other commands. */
+    private static String flagOf(Option<?> option) {
+        return option.name().equals("format")
+                ? "--input-format"
+                : "--" + Names.snakeCase(option.name()).replace('_', '-');
+    }
+}

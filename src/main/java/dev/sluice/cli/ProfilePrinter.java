@@ -1,0 +1,101 @@
+package dev.sluice.cli;
+
+import dev.sluice.profile.ColumnProfile;
+import dev.sluice.profile.Join;
+import dev.sluice.profile.Profile;
+import dev.sluice.profile.Spread;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+
+/** A profile on a terminal. */
+final class ProfilePrinter {
+    private static final String BARS = " ▁▂▃▄▅▆▇█";
+    private static final int WIDEST_VALUE = 24;
+    private static final int MISSING = ColumnProfile.HEADINGS.indexOf("missing");
+    private static final int DISTINCT = ColumnProfile.HEADINGS.indexOf("distinct");
+
+    private final Terminal terminal;
+
+    ProfilePrinter(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    void print(Profile profile, Optional<Join> join) {
+        profile.warnings().forEach(warning -> terminal.complain("warning: " + warning));
+        terminal.say(profile.source() + ": " + profile.size());
+        terminal.say("");
+        overview(profile.columns());
+        section("Top values", profile, column -> column.top().isEmpty() ? List.of() : List.of(column.topLine()));
+        section("Remarks", profile, ColumnProfile::remarks);
+        terminal.say("");
+        terminal.say(profile.keyLine());
+        join.ifPresent(found -> {
+            terminal.say("");
+            found.lines().forEach(terminal::say);
+        });
+        if (profile.hasEstimates()) {
+            terminal.say("");
+            terminal.say(Profile.ESTIMATES);
+        }
+    }
+
+    private void overview(List<ColumnProfile> columns) {
+        List<List<String>> rows = new ArrayList<>();
+        for (ColumnProfile column : columns) {
+            List<String> cells = new ArrayList<>(column.cells());
+            for (int place = DISTINCT + 1; place < cells.size(); place++) {
+                cells.set(
+                        place,
+                        column.type().isNumber()
+                                ? cells.get(place)
+                                : StringUtils.abbreviate(cells.get(place), "…", WIDEST_VALUE));
+            }
+            cells.add(histogram(column.spread()));
+            rows.add(cells);
+        }
+        alignRight(rows, MISSING);
+        alignRight(rows, DISTINCT);
+        List<String> headings = Stream.concat(ColumnProfile.HEADINGS.stream(), Stream.of("histogram"))
+                .toList();
+        TablePrinter.print(terminal, headings, rows.stream().map(List::toArray));
+    }
+
+    private static void alignRight(List<List<String>> rows, int place) {
+        int width = rows.stream()
+                .mapToInt(row -> row.get(place).length())
+                .reduce(ColumnProfile.HEADINGS.get(place).length(), Math::max);
+        rows.forEach(row -> row.set(place, StringUtils.leftPad(row.get(place), width)));
+    }
+
+    private void section(String title, Profile profile, Function<ColumnProfile, List<String>> linesOf) {
+        List<ColumnProfile> shown = profile.columns().stream()
+                .filter(column -> !linesOf.apply(column).isEmpty())
+                .toList();
+        if (shown.isEmpty()) {
+            return;
+        }
+        int width = shown.stream().mapToInt(ProfilePrinter::nameWidth).max().orElseThrow();
+        terminal.say("");
+        terminal.say(title);
+        for (ColumnProfile column : shown) {
+            String name = column.name() + " ".repeat(width - nameWidth(column));
+            linesOf.apply(column).forEach(line -> terminal.say("  " + name + "  " + line));
+        }
+    }
+
+    private static int nameWidth(ColumnProfile column) {
+        return Printable.width(Printable.line(column.name()));
+    }
+
+    private static String histogram(Spread spread) {
+        double step = (double) spread.tallest() / (BARS.length() - 1);
+        return spread.bins().stream()
+                .map(bin -> String.valueOf(BARS.charAt((int) Math.ceil(bin.count() / step))))
+                .collect(Collectors.joining());
+    }
+}

@@ -1,0 +1,68 @@
+package dev.sluice.cli;
+
+import dev.sluice.fault.Mistake;
+import dev.sluice.format.Reading;
+import dev.sluice.option.Options;
+import dev.sluice.profile.FileSubject;
+import dev.sluice.profile.Subject;
+import dev.sluice.profile.TableSubject;
+import dev.sluice.project.Connections;
+import dev.sluice.project.Project;
+import dev.sluice.source.extract.WholeTable;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.IntSupplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** A command that looks at a file or a table. */
+abstract class SubjectCommand extends ProjectCommand {
+    private static final Pattern LIKE_A_FILE =
+            Pattern.compile("(?i).*([/\\\\].*|\\.(csv|tsv|psv|txt|dat|xls[xm]?|(nd)?jsonl?|gz))");
+
+    @Parameters(paramLabel = "SOURCE", description = "A file, a table of the warehouse, or CONNECTION:TABLE.")
+    String source = "";
+
+    private final OptionFlags flags = new OptionFlags();
+
+    @Spec
+    void addReadOptions(CommandSpec command) {
+        flags.offer(command, Reading.OPTIONS);
+    }
+
+    final Subject subject(Invocation invocation, Project project) {
+        return subject(invocation, project, source, flags.given(Reading.OPTIONS));
+    }
+
+    static Subject subject(Invocation invocation, Project project, String name, Options options) {
+        Path path = Path.of(name);
+        if (Files.isRegularFile(invocation.resolve(path))
+                || LIKE_A_FILE.matcher(name).matches()) {
+            return new FileSubject(invocation.existingFile(path), options);
+        }
+        if (!options.given().isEmpty()) {
+            throw new Mistake("there is no file %s, and a table takes no options for reading files".formatted(name));
+        }
+        int colon = name.indexOf(':');
+        if (colon < 0 && project.warehouse().file().filter(Files::notExists).isPresent()) {
+            throw new Mistake("there is no file %s, and no warehouse yet that could have such a table".formatted(name));
+        }
+        String connection = colon < 0 ? Connections.WAREHOUSE : name.substring(0, colon);
+        return new TableSubject(new WholeTable(project, connection, name.substring(colon + 1)));
+    }
+
+    /** Does the work, and waits for the warehouse only if a subject is in it. */
+    static int withAccess(Invocation invocation, Project project, Stream<Subject> subjects, Runnable work) {
+        IntSupplier whole = () -> {
+            work.run();
+            invocation.terminal().flush();
+            return ExitCode.DONE;
+        };
+        boolean needsWarehouse = subjects.anyMatch(subject -> subject instanceof TableSubject table
+                && table.source().connection().equals(Connections.WAREHOUSE));
+        return needsWarehouse ? new WarehouseDoor(invocation, project).enter(whole) : whole.getAsInt();
+    }
+}

@@ -1,0 +1,62 @@
+package dev.sluice.profile;
+
+import dev.sluice.record.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/**
+ * What one column holds.
+ *
+ * @param reason why it has this type, or empty
+ * @param invalid how many values no type takes, such as a workbook's error cells
+ * @param min empty if there is none, like {@code max}
+ */
+public record ColumnProfile(
+        String name,
+        Type type,
+        String reason,
+        long missing,
+        long invalid,
+        long distinct,
+        boolean isDistinctExact,
+        String min,
+        String max,
+        List<Count> top,
+        boolean isTopExact,
+        Spread spread) {
+    public static final List<String> HEADINGS =
+            List.of("column", "type", "missing", "distinct", "min", "median", "max");
+
+    public record Count(String value, long count) {}
+
+    /** Its figures for people, under {@link #HEADINGS}. */
+    public List<String> cells() {
+        String median = (spread.isExact() ? "" : "~") + spread.median();
+        return List.of(
+                name, type.toString(), Shown.count(missing), Shown.count(distinct, isDistinctExact), min, median, max);
+    }
+
+    /** Its top values on one line, or nothing. */
+    public String topLine() {
+        return top.stream()
+                .map(entry -> "%s (%s)".formatted(entry.value(), Shown.count(entry.count(), isTopExact)))
+                .collect(Collectors.joining(", "));
+    }
+
+    /** What deserves a second look. */
+    public List<String> remarks() {
+        List<String> remarks = new ArrayList<>();
+        if (!reason.isEmpty()) {
+            remarks.add(type + ": " + reason);
+        }
+        if (invalid > 0) {
+            remarks.add("values that would be rejected: " + Shown.count(invalid));
+        }
+        if (spread.outliers() > 0) {
+            remarks.add("outliers: %s, such as %s"
+                    .formatted(Shown.count(spread.outliers(), spread.isExact()), String.join(", ", spread.farthest())));
+        }
+        return remarks;
+    }
+}

@@ -1,0 +1,50 @@
+package dev.sluice.profile;
+
+import dev.sluice.record.Names;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+
+/** The key that a new table file declares. A wrong one would let a row replace another, so in doubt there is none. */
+final class KeyChoice {
+    private static final int ROWS_BEYOND_CHANCE = 100;
+    private static final Set<String> OWN_IDS = Set.of("id", "uuid", "guid", "pk");
+
+    private KeyChoice() {}
+
+    static List<String> of(Survey survey, Profile profile, String table) {
+        if (!survey.statedKey().isEmpty()) {
+            return survey.statedKey();
+        }
+        String names = Names.fold(table + " " + survey.subject().tableName());
+        return profile.keys().stream()
+                .filter(key -> key.columns().size() == 1
+                        && isOwnIdentifier(key.columns().get(0), names, profile))
+                .findFirst()
+                .filter(key -> key.isExact() || isUnique(survey, key.columns().get(0)))
+                .map(Profile.Key::columns)
+                .orElse(List.of());
+    }
+
+    /** A customer_id among orders may be unique by chance. */
+    private static boolean isOwnIdentifier(String column, String tableNames, Profile profile) {
+        if (OWN_IDS.contains(Names.fold(column))) {
+            return true;
+        }
+        if (!Meaning.identifies(column) || !profile.columns().get(0).name().equals(column)) {
+            return false;
+        }
+        String thing = Names.fold(StringUtils.substringBeforeLast(Names.plain(column), "_"));
+        return profile.rows() >= ROWS_BEYOND_CHANCE
+                || Pattern.compile(Pattern.quote(thing) + "(e?s)?\\d*$")
+                        .matcher(tableNames)
+                        .find();
+    }
+
+    private static boolean isUnique(Survey survey, String column) {
+        try (KeyCounts counts = new KeyCounts()) {
+            return survey.storeKeys(List.of(survey.column(column)), counts) == 0 && !counts.hasRepeat();
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package dev.sluice.profile;
+
+import dev.sluice.record.Type;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** The text of a first route, which is named like its table. */
+record RouteDraft(String name, Survey survey, boolean hasKey) {
+    private static final String ROUTE = """
+            - route:
+                id: %s
+                from:
+                  uri: %s
+                  steps:
+            %s        # Types and rules are in %s.table.yaml. A record that breaks one goes to %s_bad.
+                    - to: etl:validate:%s
+                    # %s
+                    - to: etl:load:%s?mode=%s
+            """;
+    private static final String STEP = " ".repeat(8);
+
+    static String inboxOf(String name) {
+        return "data/inbox/" + name;
+    }
+
+    String text() {
+        return survey.subject() instanceof TableSubject table ? ofTable(table) : ofFile((FileSubject) survey.subject());
+    }
+
+    private String ofFile(FileSubject file) {
+        String heading = Yaml.comment(
+                "Loads each file that is dropped into %s, and then moves it to .done there.".formatted(inboxOf(name)));
+        String trigger = "file:" + inboxOf(name);
+        String read = step("etl:read", file.options().given());
+        return heading
+                + (hasKey
+                        ? route(
+                                trigger,
+                                read,
+                                "upsert",
+                                "A record replaces the row with its key. mode=history would keep each version.")
+                        : route(
+                                trigger,
+                                read,
+                                "append",
+                                "Each file adds its rows, once. With mode=overwrite it would replace all rows."));
+    }
+
+    private String ofTable(TableSubject table) {
+        String advice = survey.columns().stream()
+                .filter(column -> hasKey && Meaning.CHANGE_TIME.isIn(column.name()))
+                .filter(column ->
+                        column.type().equals(Type.TIMESTAMP) || column.type().equals(Type.DATETIME))
+                .findFirst()
+                .map(column -> STEP
+                        + Yaml.comment("To read only what has changed, add watermark: %s, and load with mode=upsert."
+                                .formatted(Yaml.scalar(column.name()))))
+                .orElse("");
+        return Yaml.comment("Copies %s every night at two.".formatted(table.name()))
+                + route(
+                        "quartz:%s?cron=0 0 2 * * ?".formatted(name),
+                        advice
+                                + step(
+                                        "etl:extract:" + table.source().connection(),
+                                        Map.of("table", table.source().table())),
+                        "overwrite",
+                        "Each run replaces all rows, so deletes are seen. mode=snapshot would keep a copy for each day.");
+    }
+
+    private String route(String trigger, String firstStep, String mode, String aboutMode) {
+        return ROUTE.formatted(Yaml.scalar(name), trigger, firstStep, name, name, name, aboutMode, name, mode);
+    }
+
+    private static String step(String uri, Map<String, String> options) {
+        if (options.isEmpty()) {
+            return STEP + "- to: " + uri + "\n";
+        }
+        return options.entrySet().stream()
+                .map(option -> "%s      %s: %s\n".formatted(STEP, option.getKey(), Yaml.scalar(option.getValue())))
+                .sorted()
+                .collect(Collectors.joining(
+                        "", "%s- to:\n%s    uri: %s\n%s    parameters:\n".formatted(STEP, STEP, uri, STEP), ""));
+    }
+}

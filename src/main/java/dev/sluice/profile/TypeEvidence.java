@@ -1,0 +1,93 @@
+package dev.sluice.profile;
+
+import dev.sluice.record.Json;
+import dev.sluice.record.Type;
+import dev.sluice.record.Unreadable;
+import dev.sluice.table.Cast;
+import dev.sluice.table.Spellings;
+import java.time.ZoneId;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** What the values of one column have shown of its type. */
+final class TypeEvidence {
+    private static final Set<String> NULL_WORDS =
+            Set.of("NULL", "null", "Null", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "None", "\\N", "-");
+    private static final int LONGEST_NULL_WORD = 4;
+
+    private final String name;
+    private final NumberEvidence numbers;
+    private final TimeEvidence times;
+    private final Cast toBoolean;
+    private final Set<String> nulls = new TreeSet<>();
+    private final Set<Object> truths = new HashSet<>();
+    private boolean hasValues;
+    private boolean isBoolean = true;
+    private boolean isJson = true;
+
+    TypeEvidence(String name, ZoneId zone) {
+        this.name = name;
+        numbers = new NumberEvidence(name, zone);
+        times = new TimeEvidence(name, zone);
+        toBoolean = Cast.to(Type.BOOLEAN, zone);
+    }
+
+    NumberEvidence numbers() {
+        return numbers;
+    }
+
+    void add(@Nullable Object written) {
+        Object value = Spellings.present(written);
+        if (value == null || value instanceof Unreadable) {
+            return;
+        }
+        if (value instanceof String text && text.length() <= LONGEST_NULL_WORD && NULL_WORDS.contains(text)) {
+            nulls.add(text);
+            return;
+        }
+        hasValues = true;
+        isJson &= value instanceof Json;
+        numbers.add(value);
+        times.add(value);
+        if (isBoolean) {
+            addTruth(value);
+        }
+    }
+
+    /**
+     * @param eitherMark whether the source may have decimal commas
+     * @param markOfOthers the one decimal mark that its columns show, or empty
+     */
+    Proposal propose(boolean eitherMark, String markOfOthers) {
+        if (!hasValues) {
+            return Proposal.of(name, Type.TEXT, "no value tells its type");
+        }
+        Optional<Proposal> number = numbers.propose(eitherMark, markOfOthers);
+        Optional<Proposal> time = times.propose();
+        Proposal found = (Meaning.DAY.isIn(name) ? time.or(() -> number) : number.or(() -> time))
+                .orElseGet(() -> Proposal.of(name, otherType(), ""));
+        // In text, NA may well be Namibia.
+        return found.isText() ? found : found.withNulls(List.copyOf(nulls));
+    }
+
+    private Type otherType() {
+        if (isJson) {
+            return Type.JSON;
+        }
+        return isBoolean && truths.size() == 2 ? Type.BOOLEAN : Type.TEXT;
+    }
+
+    /** A column of NO or F alone may be of countries or sexes, so only true and false speak for both values. */
+    private void addTruth(Object value) {
+        Object truth = toBoolean.apply(value);
+        isBoolean = truth instanceof Boolean;
+        truths.add(truth);
+        if (isBoolean && value.toString().equalsIgnoreCase(truth.toString())) {
+            truths.addAll(List.of(true, false));
+        }
+    }
+}

@@ -1,0 +1,50 @@
+package dev.sluice.source.extract;
+
+import dev.sluice.option.Options;
+import dev.sluice.project.Project;
+import dev.sluice.record.Batch;
+import dev.sluice.record.Batcher;
+import dev.sluice.record.Column;
+import dev.sluice.record.Origin;
+import dev.sluice.record.Row;
+import dev.sluice.record.Schema;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/** All rows of a table or view, read outside any delivery. */
+public record WholeTable(Project project, String connection, String table) {
+    /** Its columns and key. No row is read. */
+    public Origin describe() {
+        try (Database database = Database.open(Vendor.of(project, connection))) {
+            return originOf(Relation.ofTable(database, table));
+        }
+    }
+
+    public void read(Consumer<Batch> out) {
+        try (Database database = Database.open(Vendor.of(project, connection))) {
+            Relation relation = Relation.ofTable(database, table);
+            String what = relation.columns().stream()
+                    .map(column -> column.select(relation.refer(column)))
+                    .collect(Collectors.joining(", "));
+            Batcher batcher = new Batcher(out);
+            batcher.begin(originOf(relation));
+            long[] rows = {0};
+            database.stream(
+                    relation.select(what, Sql.ALL_ROWS),
+                    relation.columns(),
+                    (values, size) -> batcher.add(new Row(values, ++rows[0]), size));
+            batcher.flush();
+        }
+    }
+
+    private Origin originOf(Relation relation) {
+        Extract extract = new Extract(connection, Options.of(Extract.OPTIONS, Map.of(Extract.TABLE.name(), table)));
+        List<Column> columns = relation.columns().stream()
+                .map(column -> new Column(column.name(), column.type()))
+                .toList();
+        return Origin.withHeader(extract.name(), new Schema(columns))
+                .ofTable(extract.tableName(), extract.key(relation, project.tables()));
+    }
+}
