@@ -48,7 +48,8 @@ final class Header {
             String name = written.get(column);
             String given = distinct.claim(name.isEmpty() ? "column_" + (places[column] + 1) : name);
             if (!name.isEmpty() && !given.equals(name)) {
-                if (wanted.contains(Names.fold(name))) {
+                // A table that also reads the numbered name knows of both columns.
+                if (wanted.contains(Names.fold(name)) && !wanted.contains(Names.fold(given))) {
                     throw input.fault("the header has two columns named \"%s\"; rename one, or set header and columns"
                             .formatted(name));
                 }

@@ -4,6 +4,7 @@ import dev.sluice.record.Keys;
 import dev.sluice.table.Cast;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the figures of one column. The more columns there are, the less memory each gets. */
@@ -76,7 +77,7 @@ final class ColumnTally {
     /** Spelling a time out for its hash would take longer than all else. */
     private static long hash(Object value) {
         return value instanceof LocalDateTime time
-                ? Keys.hash(time.toEpochSecond(ZoneOffset.UTC) * 1_000_000 + time.getNano() / 1000)
+                ? Keys.hash(time.toEpochSecond(ZoneOffset.UTC) * 1_000_000 + time.get(ChronoField.MICRO_OF_SECOND))
                 : Keys.hash(value);
     }
 

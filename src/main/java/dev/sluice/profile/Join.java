@@ -11,6 +11,8 @@ import org.apache.commons.lang3.StringUtils;
  */
 public record Join(Side left, Side right, long rows) {
     /**
+     * How one source's rows fare.
+     *
      * @param keyless rows that lack a value of the key
      * @param misses rows whose key the other side does not have
      * @param mostPerKey the most rows with one key that the other side has too
@@ -55,7 +57,7 @@ public record Join(Side left, Side right, long rows) {
         }
     }
 
-    /** @param on for each part of the key {@code LEFT:RIGHT}, or one name for both */
+    /** Each part of the key is given as {@code LEFT:RIGHT}, or as one name for both. */
     public static Join of(Survey left, Survey right, List<String> on) {
         List<Proposal> leftKey = on.stream()
                 .map(pair -> left.column(StringUtils.substringBefore(pair, ':')))

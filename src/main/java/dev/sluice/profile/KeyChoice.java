@@ -8,7 +8,6 @@ import org.apache.commons.lang3.StringUtils;
 
 /** The key that a new table file declares. A wrong one would let a row replace another, so in doubt there is none. */
 final class KeyChoice {
-    private static final int ROWS_BEYOND_CHANCE = 100;
     private static final Set<String> OWN_IDS = Set.of("id", "uuid", "guid", "pk");
 
     private KeyChoice() {}
@@ -27,7 +26,7 @@ final class KeyChoice {
                 .orElse(List.of());
     }
 
-    /** A customer_id among orders may be unique by chance. */
+    /** A customer_id among orders may be unique by chance, or only within one day's file. */
     private static boolean isOwnIdentifier(String column, String tableNames, Profile profile) {
         if (OWN_IDS.contains(Names.fold(column))) {
             return true;
@@ -36,10 +35,9 @@ final class KeyChoice {
             return false;
         }
         String thing = Names.fold(StringUtils.substringBeforeLast(Names.plain(column), "_"));
-        return profile.rows() >= ROWS_BEYOND_CHANCE
-                || Pattern.compile(Pattern.quote(thing) + "(e?s)?\\d*$")
-                        .matcher(tableNames)
-                        .find();
+        return Pattern.compile(Pattern.quote(thing) + "(e?s)?\\d*$")
+                .matcher(tableNames)
+                .find();
     }
 
     private static boolean isUnique(Survey survey, String column) {

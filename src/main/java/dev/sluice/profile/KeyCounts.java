@@ -38,7 +38,9 @@ final class KeyCounts implements AutoCloseable {
         ByteBuffer buffer = buffers.get(part).putLong(hash);
         if (!buffer.hasRemaining()) {
             try {
-                Files.write(fileOf(part), buffer.array(), StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+                byte[] block = new byte[BUFFER_BYTES];
+                buffer.get(0, block);
+                Files.write(fileOf(part), block, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
             } catch (IOException e) {
                 throw failure(e);
             }

@@ -14,7 +14,7 @@ public record Profile(
         String source, long rows, long broken, List<ColumnProfile> columns, List<Key> keys, List<String> warnings) {
     public static final String ESTIMATES = "~ marks an estimate.";
 
-    /** @param isExact whether all rows were compared, and not a sample of the values */
+    /** A likely key. It is exact if all rows were compared, and not a sample of the values. */
     public record Key(List<String> columns, boolean isExact) {
         @Override
         public String toString() {

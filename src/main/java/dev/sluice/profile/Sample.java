@@ -14,6 +14,9 @@ final class Sample {
     private static final int FENCE_RANGES = 3;
     private static final int FEWEST_FOR_OUTLIERS = 10;
 
+    /** In doubles, 0.3 / 0.1 is just under 3. */
+    private static final double SLACK = 1e-11;
+
     private final double[] kept;
     private final SplittableRandom random = new SplittableRandom(1);
     private final Extremes lowest = new Extremes(-1);
@@ -85,19 +88,30 @@ final class Sample {
     }
 
     private static List<ColumnProfile.Count> bins(double[] sorted, Axis axis, double weight) {
-        double start = sorted[0];
-        double span = sorted[sorted.length - 1] - start;
-        double width = axis.isWhole() ? Math.ceil((span + 1) / BINS) : span / BINS;
-        if (span == 0 || !Double.isFinite(width)) {
+        double last = sorted[sorted.length - 1];
+        double span = last - sorted[0];
+        double width = axis.isWhole() ? Math.ceil((span + 1) / BINS) : roundStep(span / (BINS - 1));
+        if (span == 0 || !Double.isFinite(width) || width == 0) {
             return List.of();
         }
-        long[] counts = new long[axis.isWhole() ? Math.min(BINS, (int) (span / width) + 1) : BINS];
+        double start = axis.isWhole() ? sorted[0] : Math.floor(sorted[0] / width + SLACK) * width;
+        long[] counts = new long[Math.min(BINS, (int) ((last - start) / width + SLACK) + 1)];
         for (double place : sorted) {
-            counts[Math.min(counts.length - 1, (int) ((place - start) / width))]++;
+            counts[Math.max(0, Math.min(counts.length - 1, (int) ((place - start) / width + SLACK)))]++;
         }
         return IntStream.range(0, counts.length)
                 .mapToObj(bin ->
                         new ColumnProfile.Count(axis.label(start + bin * width), Math.round(counts[bin] * weight)))
                 .toList();
+    }
+
+    /** The next of 1, 2, 5, 10, 20 and so on. */
+    private static double roundStep(double least) {
+        double unit = Math.pow(10, Math.floor(Math.log10(least)));
+        return unit
+                * IntStream.of(1, 2, 5)
+                        .filter(step -> step * unit >= least)
+                        .findFirst()
+                        .orElse(10);
     }
 }

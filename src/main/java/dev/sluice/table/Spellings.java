@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 public final class Spellings {
     private Spellings() {}
 
-    /** As a field with this {@code type}, {@code format} and {@code decimalMark} casts, for use by one thread. */
+    /** As a field with this type, formats and decimal mark casts, for use by one thread. */
     public static Cast cast(Type type, ZoneId zone, List<String> formats, boolean hasDecimalComma) {
         List<TimeFormat> compiled =
                 formats.stream().map(format -> TimeFormat.of(format, true)).toList();

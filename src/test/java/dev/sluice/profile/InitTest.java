@@ -73,7 +73,7 @@ class InitTest {
     @Test
     void onlyASureIdentifierBecomesTheKey() {
         assertThat(init("orders.csv", "order_no,qty\nA,1\nB,1\n")).content().contains("\nkey: [order_no]");
-        assertThat(init("visits.csv", "customer_id,qty\n1,1\n2,1\n"))
+        assertThat(init("visits.csv", numbers("customer_id", 500)))
                 .content()
                 .doesNotContain("\nkey:")
                 .contains("#key: [customer_id]");
@@ -82,8 +82,7 @@ class InitTest {
 
     @Test
     void oneRepeatAmongMoreValuesThanMemoryHoldsRulesOutAKey() {
-        String ids =
-                IntStream.range(0, 300_000).mapToObj(Integer::toString).collect(Collectors.joining("\n", "id\n", "\n"));
+        String ids = numbers("id", 300_000);
 
         assertThat(init("whole.csv", ids)).content().contains("\nkey: [id]");
         assertThat(init("flawed.csv", ids + "77\n")).content().doesNotContain("\nkey:");
@@ -142,5 +141,11 @@ class InitTest {
     private Path init(String file, String content) {
         project.sluice("init", project.write(file, content)).exitsWith(0);
         return project.folder().resolve("routes/" + file.replace(".csv", ".table.yaml"));
+    }
+
+    private static String numbers(String header, int count) {
+        return IntStream.range(0, count)
+                .mapToObj(Integer::toString)
+                .collect(Collectors.joining("\n", header + "\n", "\n"));
     }
 }

@@ -93,6 +93,15 @@ class ProfileTest {
     }
 
     @Test
+    void theBinsOfDecimalsStartAtRoundNumbers() {
+        JsonNode bins = profile("x\n-0.13\n0.3\n0.3\n0.61\n").at("/columns/0/histogram");
+
+        assertThat(bins.findValuesAsText("from"))
+                .containsExactly("-0.2", "-0.1", "0", "0.1", "0.2", "0.3", "0.4", "0.5", "0.6");
+        assertThat(bins.findValuesAsText("count")).containsExactly("1", "0", "0", "0", "0", "2", "0", "0", "1");
+    }
+
+    @Test
     void largeSourcesGiveCloseEstimatesAndSaySo() {
         int[] values = new Random(7)
                 .ints(200_000, 0, 150_000)
