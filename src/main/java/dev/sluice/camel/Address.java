@@ -49,6 +49,15 @@ record Address(String uri, String place) {
         return scheme().equals("direct") || scheme().equals("seda");
     }
 
+    boolean isPushed() {
+        return scheme().equals("platform-http");
+    }
+
+    /** A route that others call or send to cannot be paused: they would fail, or give their events up. */
+    boolean canPause() {
+        return !isInternal() && !isPushed();
+    }
+
     Endpoint resolve(CamelContext context) {
         try {
             return context.getEndpoint(uri);

@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A project's routes in a running Camel context: to check, to serve, or to run one of them once. */
 public final class Routes implements AutoCloseable {
-    private static final Set<String> TRIGGERS = Set.of("direct", "seda", "timer", "quartz", "scheduler", "cron");
-    private static final Set<String> DROPS = Set.of("file", SftpDropComponent.SCHEME);
+    static final Set<String> TRIGGERS = Set.of("direct", "seda", "timer", "quartz", "scheduler", "cron");
+    static final Set<String> DROPS = Set.of("file", SftpDropComponent.SCHEME);
     private static final Duration GRACE = Duration.ofSeconds(20);
 
     private final CamelContext context;
@@ -38,6 +38,7 @@ public final class Routes implements AutoCloseable {
     private final Chores chores;
     private final Switchboard switchboard;
     private final Workflows workflows;
+    private final Pauses pauses;
     private volatile RouteCatalog catalog;
 
     /** Reads the route files. Nothing starts yet. */
@@ -53,6 +54,7 @@ public final class Routes implements AutoCloseable {
         assembly.install(EtlUri.SCHEME, () -> etl);
         SafeEndpoint.COMPONENTS.forEach((scheme, component) -> assembly.install(scheme, () -> component.apply(this)));
         switchboard = new Switchboard(context, project);
+        pauses = new Pauses(project, switchboard);
         chores = new Chores(etl, this::catalog);
         workflows = new Workflows(this, connections);
         catalog = read(project.tables());
@@ -70,6 +72,17 @@ public final class Routes implements AutoCloseable {
     /** Whether the route is on, but waits for a lease that this replica does not hold. */
     public boolean isStandingBy(String id) {
         return switchboard.isStandingBy(id);
+    }
+
+    public List<RouteSketch> sketches() {
+        return catalog.all().stream()
+                .map(route -> RouteSketch.of(
+                        route, context, project, connections.absence(route).orElse(null)))
+                .toList();
+    }
+
+    public Pauses pauses() {
+        return pauses;
     }
 
     /** A line for each route or workflow that stays off for want of its connection. */
@@ -130,6 +143,7 @@ public final class Routes implements AutoCloseable {
     public void serve() {
         check();
         switchboard.join();
+        pauses.watch();
         serve(on());
     }
 
@@ -209,6 +223,7 @@ public final class Routes implements AutoCloseable {
     public void close() {
         boolean wasInterrupted = Thread.interrupted();
         try {
+            pauses.close();
             workflows.close();
             chores.close();
             switchboard.stopAll();
@@ -271,7 +286,7 @@ public final class Routes implements AutoCloseable {
 
     /** Starts those of the built routes that start by themselves, and the chores of all. */
     void serve(List<EtlRoute> built) {
-        built.stream().filter(this::runsOnlyAsStep).map(EtlRoute::id).forEach(switchboard::hold);
+        built.stream().filter(this::runsOnlyAsStep).forEach(switchboard::hold);
         switchboard.turnOn(built.stream()
                 .filter(route -> startsByItself(route) && !runsOnlyAsStep(route))
                 .toList());

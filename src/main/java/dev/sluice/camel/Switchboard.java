@@ -1,12 +1,15 @@
 package dev.sluice.camel;
 
+import java.util.concurrent.ConcurrentSkipListSet;
 import dev.sluice.fault.Outage;
 import dev.sluice.project.Project;
 import dev.sluice.warehouse.Replica;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Processor;
 import org.apache.camel.Route;
@@ -20,7 +23,9 @@ import org.jspecify.annotations.Nullable;
 final class Switchboard {
     private final CamelContext context;
     private final Project project;
-    private final Set<String> on = new ConcurrentSkipListSet<>();
+    private final Map<String, EtlRoute> on = new ConcurrentSkipListMap<>();
+    private final Set<String> paused = ConcurrentHashMap.newKeySet();
+    private volatile boolean isStopped;
     private final Set<String> held = new ConcurrentSkipListSet<>();
     private @Nullable Ownership ownership;
 
@@ -29,9 +34,9 @@ final class Switchboard {
         this.project = project;
     }
 
-    /** The ids of the routes that are on, those that stand by for their lease among them. */
+    /** The ids of the routes that are on, those that are paused or stand by for their lease among them. */
     List<String> on() {
-        return List.copyOf(on);
+        return List.copyOf(on.keySet());
     }
 
     boolean isStandingBy(String id) {
@@ -47,21 +52,19 @@ final class Switchboard {
     }
 
     /** Makes a route ready to be run, with its own consumer left stopped. */
-    void hold(String id) {
-        held.add(id);
-        on.add(id);
+    void hold(EtlRoute route) {
+        held.add(route.id());
+        on.put(route.id(), route);
     }
 
-    void turnOn(List<EtlRoute> routes) {
+    synchronized void turnOn(List<EtlRoute> routes) {
         Comparator<EtlRoute> calledFirst =
                 Comparator.comparing(route -> !route.from().isInternal());
         for (EtlRoute route : routes.stream().sorted(calledFirst).toList()) {
-            if (ownership != null && Ownership.isNeededBy(route.from(), context)) {
-                ownership.claim(route.id());
-            } else {
-                start(route.id());
+            if (!isPaused(route)) {
+                begin(route);
             }
-            on.add(route.id());
+            on.put(route.id(), route);
         }
         if (ownership != null) {
             ownership.watch();
@@ -69,17 +72,45 @@ final class Switchboard {
     }
 
     /** A delivery in flight gets some time, and is then rolled back. Another replica may take the route over. */
-    void turnOff(String id) {
+    synchronized void turnOff(String id) {
         held.remove(id);
-        if (on.remove(id) && (ownership == null || !ownership.giveUp(id))) {
-            stop(id);
+        if (on.remove(id) != null) {
+            end(id);
+        }
+    }
+
+    /** Whether the route is on, and has a consumer of its own that can wait. */
+    boolean canPause(String id) {
+        EtlRoute route = on.get(id);
+        return route != null && route.from().canPause() && !held.contains(id);
+    }
+
+    boolean isPaused(String id) {
+        EtlRoute route = on.get(id);
+        return route != null && isPaused(route);
+    }
+
+    /** Stops the consumers of these routes, now or when they are turned on, and starts those that were paused before. */
+    synchronized void pauseOnly(Set<String> ids) {
+        if (isStopped) {
+            return;
+        }
+        for (String id : ids) {
+            if (paused.add(id) && isPaused(id)) {
+                end(id);
+            }
+        }
+        for (String id : Set.copyOf(paused)) {
+            if (!ids.contains(id)) {
+                resume(id);
+            }
         }
     }
 
     /** Where an exchange enters a route that is on. Its steps work while its consumer stands by, too. */
     Processor entry(String id) {
         Processor entry = context.getRoute(id).getConsumer().getProcessor();
-        if (isStandingBy(id) || held.contains(id)) {
+        if (isStandingBy(id) || held.contains(id) || isPaused(id)) {
             ServiceHelper.startService(entry);
         }
         return entry;
@@ -87,11 +118,42 @@ final class Switchboard {
 
     /** Stops the routes, those that feed others first. */
     void stopAll() throws Exception {
+        isStopped = true;
         if (ownership != null) {
             ownership.close();
         }
         if (!on.isEmpty()) {
             context.getRouteController().stopAllRoutes();
+        }
+    }
+
+    /** A route that has become one that others call, since it was paused, runs. */
+    private boolean isPaused(EtlRoute route) {
+        return paused.contains(route.id()) && route.from().canPause() && !held.contains(route.id());
+    }
+
+    private void resume(String id) {
+        EtlRoute route = on.get(id);
+        if (route != null && isPaused(route)) {
+            begin(route);
+            if (ownership != null) {
+                ownership.watch();
+            }
+        }
+        paused.remove(id);
+    }
+
+    private void begin(EtlRoute route) {
+        if (ownership != null && Ownership.isNeededBy(route.from(), context)) {
+            ownership.claim(route.id());
+        } else {
+            start(route.id());
+        }
+    }
+
+    private void end(String id) {
+        if (ownership == null || !ownership.giveUp(id)) {
+            stop(id);
         }
     }
 

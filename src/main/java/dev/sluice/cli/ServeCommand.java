@@ -1,6 +1,7 @@
 package dev.sluice.cli;
 
 import dev.sluice.camel.Routes;
+import dev.sluice.console.Console;
 import dev.sluice.console.Health;
 import dev.sluice.project.Project;
 import dev.sluice.web.WebServer;
@@ -24,9 +25,11 @@ class ServeCommand extends ProjectCommand {
         new WarehouseDoor(invocation, project).hold();
         ProjectFiles files = ProjectFiles.of(project.folder());
         return invocation.camel().run(project, true, context -> {
-            try (Routes routes = new Routes(context, project)) {
+            try (Routes routes = new Routes(context, project);
+                    Console console = new Console(project, routes)) {
                 routes.serve();
                 new Health(project, routes).mount(WebServer.router(context));
+                console.mount(WebServer.router(context));
                 WebServer.started(context);
                 routes.notes().forEach(invocation.terminal()::complain);
                 Invocation.Service service = new Invocation.Service(project, routes, files);

@@ -61,6 +61,7 @@ import picocli.CommandLine.TypeConversionException;
             BadReplayCommand.class,
             RoutesCommand.class,
             PruneCommand.class,
+            DocsCommand.class,
             StateCommand.class,
             StateShowCommand.class,
             StateChangeCommand.class,
@@ -139,6 +140,7 @@ public final class Sluice {
         commands.put("sql", SqlCommand::new);
         commands.put("runs", RunsCommand::new);
         commands.put("bad", BadCommand::new);
+        commands.put("docs", DocsCommand::new);
         commands.put("prune", PruneCommand::new);
         commands.put("state", StateCommand::new);
         // Reading a command's annotations takes time, so only the one that is named is read.

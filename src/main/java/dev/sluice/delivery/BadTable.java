@@ -23,22 +23,32 @@ public final class BadTable {
      *
      * @param replayed whether those that were replayed or replaced are wanted too
      * @param limit how many at most, the newest first
+     * @param search a text that the record or its message holds, in any case
      */
     public record Filter(
             @Nullable Long run,
             @Nullable String field,
             @Nullable String rule,
             boolean replayed,
-            long limit) {
+            long limit,
+            @Nullable String search) {
         /** Every reject that still waits. */
         public static final Filter ALL_OPEN = new Filter(null, null, null, false, Long.MAX_VALUE);
+
+        public Filter(@Nullable Long run, @Nullable String field, @Nullable String rule, boolean replayed, long limit) {
+            this(run, field, rule, replayed, limit, null);
+        }
 
         /** As a condition on a bad table. */
         public String condition(Syntax sql) {
             return (replayed ? "true" : OPEN)
                     + equal(sql, "run_id", run)
                     + equal(sql, "field", field)
-                    + equal(sql, "rule", rule);
+                    + equal(sql, "rule", rule)
+                    + (search == null
+                            ? ""
+                            : " and (position(%1$s in lower(record)) > 0 or position(%1$s in lower(message)) > 0)"
+                                    .formatted("lower(" + sql.literal(search) + ")"));
         }
 
         private static String equal(Syntax sql, String column, @Nullable Object value) {
@@ -89,12 +99,17 @@ public final class BadTable {
     }
 
     public void list(Filter filter, Results results) {
+        list(filter, Long.MAX_VALUE, results);
+    }
+
+    /** Those with an id below the given one, which is how pages are turned. */
+    public void list(Filter filter, long before, Results results) {
         try (Session session = warehouse.openAsItIs()) {
             session.query(
                     """
                     select id, run_id, source, position, step, field, rule, message, record, rejected_at, replayed_at
-                    from %s where %s order by id desc limit %d
-                    """.formatted(table(session).sql(), filter.condition(session.syntax()), filter.limit()),
+                    from %s where %s and id < %d order by id desc limit %d
+                    """.formatted(table(session).sql(), filter.condition(session.syntax()), before, filter.limit()),
                     List.of(),
                     results);
         }

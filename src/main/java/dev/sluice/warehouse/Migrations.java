@@ -48,6 +48,10 @@ final class Migrations {
                 id bigint, route text, source text, status text, business_date date, started_at timestamp,
                 finished_at timestamp, rows_read bigint, rows_loaded bigint, rows_rejected bigint,
                 rows_duplicate bigint, rows_filtered bigint, message text""");
+        Table runs = session.tables().get("etl_run");
+        if (!runs.hasIndexOn(List.of("route"))) {
+            session.dialect().index(session, runs.sql(), List.of("route", "id"));
+        }
         create(session, "etl_step", "run_id, number", """
                 run_id bigint, number int, target text, step text, rows_in bigint, rows_out bigint,
                 rows_rejected bigint, rows_duplicate bigint, rows_filtered bigint, millis bigint""");

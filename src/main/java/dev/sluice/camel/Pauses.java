@@ -1,0 +1,77 @@
+package dev.sluice.camel;
+
+import dev.sluice.project.Project;
+import dev.sluice.warehouse.Answer;
+import dev.sluice.warehouse.Session;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.apache.commons.lang3.concurrent.BasicThreadFactory;
+import org.jspecify.annotations.Nullable;
+
+/** What an operator has paused. It is kept in the warehouse, so that it holds for every replica and after a restart. */
+public final class Pauses implements AutoCloseable {
+    private static final String OWNER = "paused";
+    private static final long FOLLOW_SECONDS = 2;
+
+    private final Project project;
+    private final Switchboard switchboard;
+    private @Nullable ScheduledExecutorService follower;
+
+    Pauses(Project project, Switchboard switchboard) {
+        this.project = project;
+        this.switchboard = switchboard;
+    }
+
+    public boolean has(String route) {
+        return switchboard.isPaused(route);
+    }
+
+    /** Returns when this replica has followed; a delivery in flight gets some time to end. */
+    public void set(String route, boolean isPaused) {
+        project.warehouse().write(List.of(OWNER), session -> {
+            session.execute("delete from etl_state where owner = ? and name = ?", OWNER, route);
+            return isPaused
+                    ? session.execute("insert into etl_state values (?, ?, 'true', 1, ?)", OWNER, route, Instant.now())
+                    : 0;
+        });
+        follow();
+    }
+
+    /** Reads the pauses now, before any route starts, and from then on every few seconds. */
+    void watch() {
+        tryToFollow();
+        follower = Executors.newSingleThreadScheduledExecutor(BasicThreadFactory.builder()
+                .namingPattern("sluice-pauses")
+                .daemon(true)
+                .build());
+        var unused =
+                follower.scheduleWithFixedDelay(this::tryToFollow, FOLLOW_SECONDS, FOLLOW_SECONDS, TimeUnit.SECONDS);
+    }
+
+    @Override
+    public void close() {
+        if (follower != null) {
+            follower.shutdown();
+        }
+    }
+
+    private void tryToFollow() {
+        try {
+            follow();
+        } catch (RuntimeException e) {
+            // The routes themselves tell of a warehouse that is down; the pauses stay as last read.
+        }
+    }
+
+    private synchronized void follow() {
+        List<Answer> rows;
+        try (Session session = project.warehouse().open()) {
+            rows = session.rows("select name from etl_state where owner = ?", OWNER);
+        }
+        switchboard.pauseOnly(rows.stream().map(row -> row.text(0)).collect(Collectors.toSet()));
+    }
+}

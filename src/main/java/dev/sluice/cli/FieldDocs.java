@@ -1,0 +1,153 @@
+package dev.sluice.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.camel.RouteSketch;
+import dev.sluice.option.Option;
+import dev.sluice.option.YamlNode;
+import dev.sluice.project.Project;
+import dev.sluice.table.Derived;
+import dev.sluice.table.Field;
+import dev.sluice.table.SummaryFile;
+import dev.sluice.table.TableFile;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Each column that the project declares: where its value comes from, and the rules that it must keep. */
+record FieldDocs(Project project, List<RouteSketch> routes) {
+    /**
+     * @param kind {@code read}, {@code lookup}, {@code derived}, {@code group} or {@code measure}
+     * @param from its source columns or its SQL
+     * @param inputs the columns that it is made of, each after its table or {@code source of TABLE}
+     */
+    record Line(
+            String table,
+            String name,
+            @Nullable String type,
+            String kind,
+            String from,
+            String rules,
+            List<String> inputs) {}
+
+    List<Line> lines() {
+        List<Line> lines = new ArrayList<>();
+        project.tables().tables().values().forEach(table -> addFields(table, lines));
+        routes.forEach(route -> addLookups(route, lines));
+        project.tables().tables().values().forEach(table -> addDerived(table, lines));
+        project.tables().summaries().values().forEach(summary -> addSummary(summary, lines));
+        return lines.stream()
+                .distinct()
+                .sorted(Comparator.comparing(Line::table))
+                .toList();
+    }
+
+    private void addFields(TableFile table, List<Line> lines) {
+        YamlNode file = fileOf(table);
+        for (Field field : table.fields()) {
+            lines.add(new Line(
+                    table.name(),
+                    field.name(),
+                    field.type().toString(),
+                    "read",
+                    String.join(", ", field.columnsRead()),
+                    rulesOf(file, "fields", field.name()),
+                    field.columnsRead().stream()
+                            .map(column -> "source of " + table.name() + ": " + column)
+                            .toList()));
+        }
+    }
+
+    private static void addLookups(RouteSketch route, List<Line> lines) {
+        for (RouteSketch.Line load : route.steps("load")) {
+            for (RouteSketch.Line enrich : route.steps("enrich")) {
+                for (String taken : StringUtils.split(enrich.options().getOrDefault("take", ""), ", ")) {
+                    String column = enrich.argument() + "." + taken.substring(taken.indexOf(':') + 1);
+                    lines.add(new Line(
+                            load.argument(),
+                            StringUtils.substringBefore(taken, ':'),
+                            null,
+                            "lookup",
+                            column,
+                            "on: " + enrich.options().get("on"),
+                            List.of(column)));
+                }
+            }
+        }
+    }
+
+    private void addDerived(TableFile table, List<Line> lines) {
+        YamlNode file = fileOf(table);
+        for (Derived derived : table.derived()) {
+            lines.add(new Line(
+                    table.name(),
+                    derived.name(),
+                    derived.type().toString(),
+                    "derived",
+                    derived.sql(),
+                    rulesOf(file, "derived", derived.name()),
+                    named(derived.sql(), table.name(), lines)));
+        }
+    }
+
+    private static void addSummary(SummaryFile summary, List<Line> lines) {
+        for (SummaryFile.Group group : summary.groups()) {
+            String column = summary.detail() + "." + group.column();
+            String from = group.period() == null ? column : Option.word(group.period()) + " of " + column;
+            lines.add(new Line(summary.name(), group.name(), null, "group", from, "", List.of(column)));
+        }
+        for (SummaryFile.Measure measure : summary.measures()) {
+            lines.add(new Line(
+                    summary.name(),
+                    measure.name(),
+                    null,
+                    "measure",
+                    measure.sql(),
+                    "",
+                    named(measure.sql(), summary.detail(), lines)));
+        }
+    }
+
+    /** The table's columns that the SQL names. */
+    private static List<String> named(String sql, String table, List<Line> lines) {
+        List<String> words = List.of(sql.toLowerCase(Locale.ROOT).split("(?U)\\W+"));
+        return lines.stream()
+                .filter(line ->
+                        line.table().equals(table) && words.contains(line.name().toLowerCase(Locale.ROOT)))
+                .map(line -> table + "." + line.name())
+                .distinct()
+                .toList();
+    }
+
+    /** Rules are shown as the user wrote them, which their compiled form does not keep. */
+    private YamlNode fileOf(TableFile table) {
+        return YamlNode.read(project.folder(), project.folder().resolve(table.place()));
+    }
+
+    private static String rulesOf(YamlNode file, String section, String name) {
+        return file.find(section).flatMap(all -> all.find(name)).filter(YamlNode::isMap).stream()
+                .flatMap(field -> field.map().entrySet().stream())
+                .filter(entry -> !Set.of("type", "sql").contains(entry.getKey()))
+                .map(FieldDocs::written)
+                .collect(joining("; "));
+    }
+
+    private static String written(Map.Entry<String, YamlNode> entry) {
+        return entry.getKey() + ": " + written(entry.getValue());
+    }
+
+    private static String written(YamlNode node) {
+        if (node.isMap()) {
+            return node.map().entrySet().stream().map(FieldDocs::written).collect(joining(", ", "{", "}"));
+        }
+        if (node.isList()) {
+            return node.list().stream().map(FieldDocs::written).collect(joining(", ", "[", "]"));
+        }
+        return node.isNull() ? "null" : node.text();
+    }
+}

@@ -1,0 +1,206 @@
+package dev.sluice.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.camel.RouteSketch;
+import dev.sluice.console.Lineage;
+import dev.sluice.option.Option;
+import dev.sluice.project.Project;
+import dev.sluice.record.Schema;
+import dev.sluice.record.Type;
+import dev.sluice.table.Check;
+import dev.sluice.table.SummaryFile;
+import dev.sluice.table.TableFile;
+import dev.sluice.warehouse.Results;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code sluice docs} tells of a project, as rows. */
+record ProjectDocs(Project project, List<RouteSketch> routes) {
+    private static final Pattern LAYER = Pattern.compile("(ods|stg|dwd|dim|dws|dm|ads)[_.]");
+
+    enum Part {
+        TABLES("table layer owner key route source extraction load schedule rerun"),
+        FIELDS("table owner field type kind from rules"),
+        CHECKS("table kind name condition then"),
+        LINEAGE("from_kind from to_kind to how");
+
+        private final String columns;
+
+        Part(String columns) {
+            this.columns = columns;
+        }
+    }
+
+    Lineage lineage() {
+        return new Lineage(routes, project.tables());
+    }
+
+    List<FieldDocs.Line> fields() {
+        return new FieldDocs(project, routes).lines();
+    }
+
+    void write(Part part, Results results) {
+        results.columns(Schema.of(List.of(part.columns.split(" ")), Type.TEXT));
+        switch (part) {
+            case TABLES -> writeTables(results);
+            case FIELDS ->
+                fields().forEach(field -> row(
+                        results,
+                        field.table(),
+                        ownerOf(field.table()),
+                        field.name(),
+                        field.type(),
+                        field.kind(),
+                        field.from(),
+                        field.rules()));
+            case CHECKS -> writeChecks(results);
+            case LINEAGE ->
+                lineage()
+                        .edges()
+                        .forEach(edge -> row(
+                                results,
+                                Option.word(edge.from().kind()),
+                                edge.from().name(),
+                                Option.word(edge.to().kind()),
+                                edge.to().name(),
+                                edge.how()));
+        }
+    }
+
+    private void writeTables(Results results) {
+        Lineage lineage = lineage();
+        Set<String> unloaded = new TreeSet<>(project.tables().checks().keySet());
+        for (RouteSketch route : routes) {
+            String sources = lineage.edges().stream()
+                    .filter(edge ->
+                            edge.how().equals("read") && edge.to().name().equals(route.id()))
+                    .map(edge -> edge.from().name())
+                    .collect(joining(", "));
+            for (RouteSketch.Line load : route.steps("load")) {
+                String table = load.argument();
+                String mode = load.options().getOrDefault("mode", "append");
+                unloaded.remove(table);
+                row(
+                        results,
+                        table,
+                        layerOf(table),
+                        ownerOf(table),
+                        load.options().getOrDefault("key", keyOf(table)),
+                        route.id(),
+                        sources,
+                        extractionOf(route),
+                        mode,
+                        route.schedule(),
+                        rerunOf(route, mode));
+            }
+        }
+        for (String table : unloaded) {
+            SummaryFile summary = project.tables().summaries().get(table);
+            row(
+                    results,
+                    table,
+                    layerOf(table),
+                    ownerOf(table),
+                    keyOf(table),
+                    null,
+                    summary == null ? null : summary.detail(),
+                    null,
+                    summary == null ? null : "summary",
+                    null,
+                    summary == null ? null : "safe");
+        }
+    }
+
+    private void writeChecks(Results results) {
+        for (TableFile table : project.tables().tables().values()) {
+            table.rules().forEach(rule -> row(results, table.name(), "rule", rule.name(), rule.sql(), "reject"));
+            Optional.ofNullable(table.where())
+                    .ifPresent(where -> row(results, table.name(), "where", null, where.sql(), "filter"));
+            Optional.ofNullable(table.deletedWhen())
+                    .ifPresent(when -> row(results, table.name(), "deletedWhen", null, when.sql(), "delete"));
+        }
+        project.tables()
+                .checks()
+                .forEach((table, checks) -> checks.forEach(check -> row(
+                        results,
+                        table,
+                        "check",
+                        Option.word(check.measure()),
+                        conditionOf(check),
+                        check.blocks() ? "block" : "warn")));
+    }
+
+    private static String conditionOf(Check check) {
+        return Stream.of(
+                        check.field(),
+                        check.sql(),
+                        check.above() == null ? null : "above " + check.above().text(),
+                        check.below() == null ? null : "below " + check.below().text())
+                .filter(Objects::nonNull)
+                .collect(joining(" "));
+    }
+
+    private static String extractionOf(RouteSketch route) {
+        for (RouteSketch.Line step : route.steps("extract", "fetch")) {
+            Map<String, String> options = step.options();
+            if (options.containsKey("watermark")) {
+                return "incremental by " + options.get("watermark");
+            }
+            if (options.containsKey("dateColumn")
+                    || options.getOrDefault("query", "").matches("(?s).*(?<!:):date\\b.*")) {
+                return "by date";
+            }
+        }
+        if (route.isTriggered()) {
+            return "full";
+        }
+        return switch (route.scheme()) {
+            case "file", "sftp" -> "files";
+            case "debezium-postgres", "debezium-mysql" -> "change capture";
+            case "kafka", "etl" -> "stream";
+            default -> "messages";
+        };
+    }
+
+    /** Input with no position, appended with no dedup, is there twice after a second run. */
+    private static String rerunOf(RouteSketch route, String mode) {
+        boolean hasPosition = !Set.of("full", "messages").contains(extractionOf(route));
+        return hasPosition || !mode.equals("append") || !route.steps("dedup").isEmpty() ? "safe" : "appends again";
+    }
+
+    private static @Nullable String layerOf(String table) {
+        Matcher layer = LAYER.matcher(table);
+        return layer.lookingAt() ? layer.group(1).toUpperCase(Locale.ROOT) : null;
+    }
+
+    private @Nullable String ownerOf(String table) {
+        SummaryFile summary = project.tables().summaries().get(table);
+        return summary == null
+                ? project.tables().find(table).map(TableFile::owner).orElse(null)
+                : summary.owner();
+    }
+
+    private String keyOf(String table) {
+        SummaryFile summary = project.tables().summaries().get(table);
+        return String.join(
+                ",",
+                summary == null
+                        ? project.tables().find(table).map(TableFile::key).orElse(List.of())
+                        : summary.groups().stream().map(SummaryFile.Group::name).toList());
+    }
+
+    private static void row(Results results, @Nullable String... cells) {
+        results.row(Stream.of(cells).map(StringUtils::stripToNull).toArray());
+    }
+}

@@ -1,0 +1,114 @@
+package dev.sluice.console;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sluice.camel.RunListener;
+import dev.sluice.delivery.Counts;
+import dev.sluice.delivery.RunSummary;
+import dev.sluice.fault.Fault;
+import dev.sluice.project.Project;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One thing that an operator has set off, and how far it has come. */
+final class Job implements RunListener {
+    final long id;
+    final String name;
+    private final String action;
+    private final Project project;
+    private final Instant startedAt = Instant.now();
+    private Counts counts = Counts.NONE;
+    private boolean isRunning = true;
+    private @Nullable LocalDate date;
+    private @Nullable Long lastRun;
+    private @Nullable String failure;
+    private @Nullable String notice;
+
+    Job(long id, String action, String name, Project project) {
+        this.id = id;
+        this.action = action;
+        this.name = name;
+        this.project = project;
+    }
+
+    void perform(Consumer<Job> work) {
+        try {
+            work.accept(this);
+        } catch (RuntimeException e) {
+            fail(String.valueOf(e.getMessage()));
+        } finally {
+            end();
+        }
+    }
+
+    /** Stops at the first date that fails. */
+    void forEach(List<LocalDate> dates, Consumer<LocalDate> work) {
+        for (LocalDate day : dates) {
+            if (!moveTo(day)) {
+                return;
+            }
+            work.accept(day);
+        }
+    }
+
+    @Override
+    public synchronized void delivered(RunSummary summary) {
+        lastRun = summary.id() == 0 ? lastRun : Long.valueOf(summary.id());
+        Fault fault = summary.fault();
+        if (fault == null) {
+            counts = counts.plus(summary.counts());
+        } else {
+            failed(fault);
+        }
+    }
+
+    @Override
+    public void failed(Fault fault) {
+        fail(fault.getMessage());
+    }
+
+    @Override
+    public synchronized void notice(String message) {
+        notice = project.redact(message);
+    }
+
+    synchronized boolean isRunning() {
+        return isRunning;
+    }
+
+    synchronized ObjectNode json() {
+        String outcome = failure == null ? "ok" : "failed";
+        return JsonRows.object()
+                .put("id", id)
+                .put("action", action)
+                .put("name", name)
+                .put("status", isRunning ? "running" : outcome)
+                .put("started_at", startedAt.toString())
+                .put("date", date == null ? null : date.toString())
+                .put("last_run", lastRun)
+                .put("message", failure == null ? notice : failure)
+                .put("read", counts.read())
+                .put("loaded", counts.loaded())
+                .put("rejected", counts.rejected())
+                .put("duplicates", counts.duplicates())
+                .put("filtered", counts.filtered());
+    }
+
+    private synchronized boolean moveTo(LocalDate day) {
+        if (failure != null || Thread.currentThread().isInterrupted()) {
+            return false;
+        }
+        date = day;
+        return true;
+    }
+
+    private synchronized void fail(String why) {
+        failure = project.redact(why);
+    }
+
+    private synchronized void end() {
+        isRunning = false;
+    }
+}

@@ -1,0 +1,71 @@
+package dev.sluice.console;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import dev.sluice.project.Project;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.apache.commons.lang3.concurrent.BasicThreadFactory;
+
+/** Runs what operators set off, in the background, and remembers the latest. The lasting record is the run log. */
+final class Jobs implements AutoCloseable {
+    private static final int KEPT = 50;
+    private static final int MOST_AT_ONCE = 8;
+    private static final long STOP_SECONDS = 5;
+
+    private final Project project;
+    private final Deque<Job> newestFirst = new ArrayDeque<>();
+    private final ExecutorService threads = Executors.newCachedThreadPool(BasicThreadFactory.builder()
+            .namingPattern("sluice-job-%d")
+            .daemon(true)
+            .build());
+    private long lastId;
+
+    Jobs(Project project) {
+        this.project = project;
+    }
+
+    synchronized JsonNode start(String action, String name, Consumer<Job> work) {
+        List<Job> running = newestFirst.stream().filter(Job::isRunning).toList();
+        if (running.stream().anyMatch(job -> job.name.equals(name))) {
+            throw new Declined(409, "a job for %s is running; wait for its end".formatted(name));
+        }
+        if (running.size() >= MOST_AT_ONCE) {
+            throw new Declined(409, "%d jobs are running; wait for one to end".formatted(MOST_AT_ONCE));
+        }
+        Job job = new Job(++lastId, action, name, project);
+        newestFirst.removeIf(old -> old.id <= job.id - KEPT && !old.isRunning());
+        newestFirst.addFirst(job);
+        threads.execute(() -> job.perform(work));
+        return job.json();
+    }
+
+    synchronized JsonNode list() {
+        return JsonNodeFactory.instance
+                .arrayNode()
+                .addAll(newestFirst.stream().map(Job::json).toList());
+    }
+
+    synchronized JsonNode one(long id) {
+        return newestFirst.stream()
+                .filter(job -> job.id == id)
+                .findFirst()
+                .orElseThrow(() -> new Declined(404, "this process knows no job " + id))
+                .json();
+    }
+
+    @Override
+    public void close() {
+        threads.shutdownNow();
+        try {
+            threads.awaitTermination(STOP_SECONDS, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

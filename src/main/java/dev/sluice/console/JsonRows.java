@@ -1,0 +1,53 @@
+package dev.sluice.console;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sluice.record.Schema;
+import dev.sluice.record.Values;
+import dev.sluice.warehouse.Results;
+import dev.sluice.warehouse.Session;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A query's rows as JSON objects. */
+final class JsonRows implements Results {
+    private final ArrayNode rows = JsonNodeFactory.instance.arrayNode();
+    private List<String> names = List.of();
+
+    private JsonRows() {}
+
+    static ArrayNode of(Consumer<Results> query) {
+        JsonRows results = new JsonRows();
+        query.accept(results);
+        return results.rows;
+    }
+
+    static ArrayNode of(Session session, String query, Object... parameters) {
+        return of(results -> session.query(query, List.of(parameters), results));
+    }
+
+    static ObjectNode object() {
+        return JsonNodeFactory.instance.objectNode();
+    }
+
+    @Override
+    public void columns(Schema schema) {
+        names = schema.names();
+    }
+
+    @Override
+    public void row(@Nullable Object[] values) {
+        ObjectNode row = rows.addObject();
+        for (int column = 0; column < values.length; column++) {
+            Object value = values[column];
+            if (value instanceof Number) {
+                row.put(names.get(column), new BigDecimal(value.toString()));
+            } else {
+                row.put(names.get(column), value == null ? null : Values.text(value));
+            }
+        }
+    }
+}

@@ -1,0 +1,116 @@
+package dev.sluice.console;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sluice.camel.RouteSketch;
+import dev.sluice.camel.Routes;
+import dev.sluice.camel.StreamStatus;
+import dev.sluice.project.Project;
+import dev.sluice.source.capture.CaptureStatus;
+import dev.sluice.warehouse.Session;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** How every route fares: all that the first page needs to say what broke, and why. */
+record Overview(Project project, Routes routes, Jobs jobs) {
+    private static final int RECENT = 20;
+
+    JsonNode read() {
+        Instant now = Instant.now();
+        ObjectNode overview = JsonRows.object()
+                .put("project", String.valueOf(project.folder().getFileName()))
+                .put("zone", project.zone().getId())
+                .put("now", now.toString());
+        ArrayNode all = overview.putArray("routes");
+        try (Session session = project.warehouse().open()) {
+            routes.sketches().forEach(route -> all.add(describe(route, session)));
+            overview.set("failures", JsonRows.of(session, """
+                    select * from etl_run where status in ('failed', 'blocked') and started_at >= ?
+                    order by id desc limit 10""", now.minus(Duration.ofDays(1))));
+        }
+        return overview.set("jobs", jobs.list());
+    }
+
+    private ObjectNode describe(RouteSketch route, Session session) {
+        boolean isOn = routes.running().contains(route.id());
+        ObjectNode json = JsonRows.object()
+                .put("id", route.id())
+                .put("from", route.from())
+                .put("schedule", route.schedule())
+                .put("state", state(route.id(), isOn))
+                .put("off_because", route.absence())
+                .put("can_run", isOn && !route.isPushed())
+                .put("can_backfill", isOn && route.isTriggered())
+                .put("can_pause", isOn && route.canPause());
+        ArrayNode steps = json.putArray("steps");
+        route.steps().forEach(step -> steps.add(step.toString()));
+        ArrayNode targets = json.putArray("targets");
+        route.steps("load", "export", "send").forEach(step -> targets.add(step.argument()));
+        json.set(
+                "recent",
+                JsonRows.of(
+                        session,
+                        "select id, status, started_at, rows_read from etl_run where route = ? order by id desc limit "
+                                + RECENT,
+                        route.id()));
+        json.set("last_success", latest(session, route, "status = 'ok'").get("finished_at"));
+        JsonNode last = latest(session, route, "status <> 'skipped'");
+        json.set("last_run", last.isMissingNode() ? null : last);
+        json.set("problem", problemOf(last, session));
+        addStream(route.id(), json);
+        return json;
+    }
+
+    private String state(String id, boolean isOn) {
+        if (!isOn) {
+            return "off";
+        }
+        if (routes.pauses().has(id)) {
+            return "paused";
+        }
+        return routes.isStandingBy(id) ? "standing by" : "running";
+    }
+
+    private static JsonNode latest(Session session, RouteSketch route, String condition) {
+        String query = "select * from etl_run where route = ? and %s order by id desc limit 1".formatted(condition);
+        return JsonRows.of(session, query, route.id()).path(0);
+    }
+
+    private static @Nullable JsonNode problemOf(JsonNode run, Session session) {
+        if (run.isMissingNode()) {
+            return null;
+        }
+        long id = run.get("id").asLong();
+        String status = run.get("status").asText();
+        if (!status.equals("ok")) {
+            return problem(status, run.get("message").asText("")).put("run", id);
+        }
+        return session
+                .rows("select message from etl_error where run_id = ? and kind = 'warning' order by number limit 1", id)
+                .stream()
+                .findFirst()
+                .map(warning -> problem("warning", warning.text(0)).put("run", id))
+                .orElse(null);
+    }
+
+    private void addStream(String id, ObjectNode json) {
+        for (StreamStatus stream : routes.streams()) {
+            if (stream.route().equals(id)) {
+                stream.lag().ifPresent(lag -> json.put("lag", lag));
+                Optional.ofNullable(stream.problem()).ifPresent(why -> json.set("problem", problem("failed", why)));
+            }
+        }
+        for (CaptureStatus capture : routes.captures()) {
+            if (capture.route().equals(id) && capture.phase() != CaptureStatus.Phase.STOPPED) {
+                json.put("lag_seconds", capture.lag().toSeconds());
+            }
+        }
+    }
+
+    private static ObjectNode problem(String level, String message) {
+        return JsonRows.object().put("level", level).put("message", message);
+    }
+}

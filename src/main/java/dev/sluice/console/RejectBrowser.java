@@ -1,0 +1,72 @@
+package dev.sluice.console;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import dev.sluice.delivery.BadTable;
+import dev.sluice.option.Option;
+import dev.sluice.project.Project;
+import dev.sluice.reject.RejectExport;
+import dev.sluice.table.TableFile;
+import dev.sluice.warehouse.Session;
+import dev.sluice.warehouse.Table;
+import java.io.IOException;
+import java.io.OutputStream;
+import org.apache.commons.lang3.StringUtils;
+
+/** The rejects that still wait: by table, by reason and one by one. */
+record RejectBrowser(Project project) {
+    private static final String ENDING = "_bad";
+    private static final Option<RejectExport.Format> FORMAT =
+            Option.choice("format", "The format of the file.", RejectExport.Format.values());
+
+    JsonNode tables() {
+        ArrayNode tables = JsonNodeFactory.instance.arrayNode();
+        try (Session session = project.warehouse().open()) {
+            for (Table bad : BadTable.all(session)) {
+                if (bad.name().endsWith(ENDING)) {
+                    String name = StringUtils.substringBeforeLast(bad.name(), ENDING);
+                    tables.addObject()
+                            .put("table", name)
+                            .put(
+                                    "owner",
+                                    project.tables()
+                                            .find(name)
+                                            .map(TableFile::owner)
+                                            .orElse(null))
+                            .put(
+                                    "open",
+                                    session.number(
+                                            "select count(*) from %s where %s".formatted(bad.sql(), BadTable.OPEN)));
+                }
+            }
+        }
+        return tables;
+    }
+
+    JsonNode reasons(Request request) {
+        try (Session session = project.warehouse().open()) {
+            return JsonRows.of(session, """
+                    select field, rule, count(*) as rejects from %s where %s
+                    group by field, rule order by 3 desc, 1, 2 limit 100""".formatted(
+                            table(request).table(session).sql(),
+                            request.rejects(Long.MAX_VALUE).condition(session.syntax())));
+        }
+    }
+
+    JsonNode page(Request request) {
+        return JsonRows.of(results -> table(request).list(request.rejects(request.limit()), request.before(), results));
+    }
+
+    String export(Request request, OutputStream out) throws IOException {
+        RejectExport.Format format =
+                request.find(FORMAT.name()).map(FORMAT::parse).orElse(RejectExport.Format.XLSX);
+        BadTable table = table(request);
+        new RejectExport(table).write(request.rejects(Long.MAX_VALUE), format, out);
+        return table.name() + "." + Option.word(format);
+    }
+
+    private BadTable table(Request request) {
+        return new BadTable(project.warehouse(), request.text("table"));
+    }
+}

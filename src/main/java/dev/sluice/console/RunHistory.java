@@ -1,0 +1,91 @@
+package dev.sluice.console;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sluice.delivery.RunLog;
+import dev.sluice.project.Project;
+import dev.sluice.record.Type;
+import dev.sluice.table.SummaryFile.Period;
+import dev.sluice.warehouse.Answer;
+import dev.sluice.warehouse.Session;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.TreeMap;
+
+/** The run log, by the page, by the run and by the day. */
+record RunHistory(Project project) {
+    private static final int DAYS = 30;
+    private static final int WEEK = 7;
+
+    JsonNode list(Request request) {
+        List<Object> values = new ArrayList<>(List.of(request.before()));
+        String chosen = equal(request, "route", values) + equal(request, "status", values);
+        String query =
+                "select * from etl_run where id < ?%s order by id desc limit %d".formatted(chosen, request.limit());
+        try (Session session = project.warehouse().open()) {
+            return JsonRows.of(session, query, values.toArray());
+        }
+    }
+
+    JsonNode one(Request request) {
+        long id = request.number("id", 0);
+        RunLog log = new RunLog(project.warehouse());
+        if (!(JsonRows.of(results -> log.run(id, results)).get(0) instanceof ObjectNode run)) {
+            throw new Declined(404, "there is no run " + id);
+        }
+        run.set("steps", JsonRows.of(results -> log.steps(id, results)));
+        run.set("checks", JsonRows.of(results -> log.checks(id, results)));
+        return run.set("errors", JsonRows.of(results -> log.errors(id, results)));
+    }
+
+    /** What the runs that loaded have read and rejected on each of the last days, and the mean of the week before. */
+    JsonNode days(Request request) {
+        LocalDate today = LocalDate.now(project.zone());
+        LocalDate first = today.minusDays(DAYS - 1);
+        NavigableMap<LocalDate, Answer> sums = sumsSince(first.minusDays(WEEK), request);
+        ArrayNode days = JsonNodeFactory.instance.arrayNode();
+        first.datesUntil(today.plusDays(1)).forEach(day -> {
+            Answer sum = sums.get(day);
+            // Days before the first run are no part of the mean; later days without a run are.
+            OptionalDouble mean = day.minusDays(WEEK)
+                    .datesUntil(day)
+                    .filter(earlier -> sums.floorKey(earlier) != null)
+                    .mapToLong(earlier ->
+                            sums.containsKey(earlier) ? sums.get(earlier).number(1) : 0)
+                    .average();
+            days.addObject()
+                    .put("day", day.toString())
+                    .put("rows_read", sum == null ? 0 : sum.number(1))
+                    .put("rows_rejected", sum == null ? 0 : sum.number(2))
+                    .put("mean", mean.isPresent() ? Long.valueOf(Math.round(mean.getAsDouble())) : null);
+        });
+        return days;
+    }
+
+    private NavigableMap<LocalDate, Answer> sumsSince(LocalDate first, Request request) {
+        List<Object> values =
+                new ArrayList<>(List.of(first.atStartOfDay(project.zone()).toInstant()));
+        String chosen = equal(request, "route", values);
+        NavigableMap<LocalDate, Answer> sums = new TreeMap<>();
+        try (Session session = project.warehouse().open()) {
+            String day = session.syntax().period(Period.DAY, "started_at", Type.TIMESTAMP, project.zone());
+            String query = """
+                    select %s, sum(rows_read), sum(rows_rejected) from etl_run
+                    where status = 'ok' and started_at >= ?%s group by 1""".formatted(day, chosen);
+            session.rows(query, values.toArray()).forEach(row -> sums.put(LocalDate.parse(row.text(0)), row));
+        }
+        return sums;
+    }
+
+    private static String equal(Request request, String column, List<Object> values) {
+        Optional<String> value = request.find(column);
+        value.ifPresent(values::add);
+        return value.isPresent() ? " and " + column + " = ?" : "";
+    }
+}
