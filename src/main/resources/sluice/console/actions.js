@@ -1,6 +1,6 @@
 import { get, post } from './api.js';
-import { html } from './dom.js';
-import { count } from './format.js';
+import { badge, card, html, runLink, table } from './dom.js';
+import { ago, count } from './format.js';
 
 export const refresh = () => dispatchEvent(new Event('refresh'));
 
@@ -43,13 +43,21 @@ export function ask(title, words, verb, ...fields) {
   });
 }
 
-export function outcomeOf(job) {
+function outcomeOf(job) {
   if (job.status === 'failed') {
     return job.date ? `stopped at ${job.date}: ${job.message}` : job.message;
   }
   const counts = `${count(job.read)} read, ${count(job.loaded)} loaded, ${count(job.rejected)} rejected`;
   return [job.status === 'running' && job.date && `at ${job.date}`, counts, job.message].filter(Boolean).join('; ');
 }
+
+export const jobCard = (jobs) => jobs.length > 0 && card('Started from the console', null, table(jobs.slice(0, 5), [
+  ['Job', (job) => `${job.action} ${job.name}`],
+  ['State', (job) => badge(job.status)],
+  ['Started', (job) => ago(job.started_at)],
+  ['Outcome', outcomeOf],
+  ['Last run', (job) => job.last_run && runLink(job.last_run)],
+]));
 
 /** Starts a job, and tells how it ends. */
 export async function start(parts, query) {
@@ -63,7 +71,7 @@ export async function start(parts, query) {
   refresh();
 }
 
-export async function backfill(kind, name) {
+async function backfill(kind, name) {
   const date = (label, field) => html('label', {}, label, html('input', { type: 'date', name: field, required: true }));
   const dates = await ask(`Backfill ${name}`,
     'It runs once for each business date, both ends included, and stops at the first that fails.',
@@ -73,10 +81,11 @@ export async function backfill(kind, name) {
   }
 }
 
-export function controls(route) {
+/** The buttons of a route or a workflow. */
+export function controls(kind, route) {
   const [label, verb] = route.state === 'paused' ? ['Resume', 'resume'] : ['Pause', 'pause'];
   return html('div.row.end', { 'data-of': route.id },
-    route.can_backfill && action('Backfill', () => backfill('routes', route.id)),
-    route.can_run && action('Run now', () => start(['routes', route.id, 'run'])),
-    route.can_pause && action(label, () => post(['routes', route.id, verb]).then(refresh)));
+    route.can_backfill && action('Backfill', () => backfill(kind, route.id)),
+    route.can_run && action('Run now', () => start([kind, route.id, 'run'])),
+    route.can_pause && action(label, () => post([kind, route.id, verb]).then(refresh)));
 }

@@ -1,16 +1,19 @@
 import { get, hasToken, useToken } from './api.js';
 import { heading, html, present } from './dom.js';
 import { moment, setClock } from './format.js';
+import { isBroken } from './health.js';
 import { lineagePage } from './lineage.js';
-import { isBroken, overviewPage, routePage } from './overview.js';
+import { overviewPage, routePage } from './overview.js';
 import { rejectTablesPage, rejectsPage } from './rejects.js';
 import { runPage, runsPage } from './runs.js';
+import { workflowPage, workflowRunPage } from './workflows.js';
 
 const PAGES = new Map([
   ['', overviewPage], ['routes/*', routePage], ['runs', runsPage], ['runs/*', runPage],
   ['rejects', rejectTablesPage], ['rejects/*', rejectsPage], ['lineage', lineagePage],
+  ['workflows/*', workflowPage], ['workflow-runs/*', workflowRunPage],
 ]);
-const LIVE = [overviewPage, routePage, runsPage];
+const LIVE = [overviewPage, routePage, runsPage, workflowPage, workflowRunPage];
 const REFRESH_MILLIS = 5000;
 const PATIENCE_MILLIS = 15_000;
 
@@ -52,7 +55,7 @@ function draw(parts) {
 
 function announce(overview, section) {
   setClock(overview);
-  const broken = overview.routes.filter(isBroken).length;
+  const broken = [...overview.workflows, ...overview.routes].filter(isBroken).length;
   document.title = `${broken ? `(${broken}) ` : ''}${overview.project} · Sluice`;
   document.getElementById('place').textContent = `${overview.project} · ${moment(overview.now)} ${overview.zone}`;
   const current = tabs.find((tab) => tab.hash === `#/${section}`) ?? tabs[0];
@@ -67,7 +70,7 @@ function warn(message) {
 /** A page that someone is reading closely is not redrawn under them. */
 function refreshLater() {
   timer = setTimeout(() => {
-    const isInUse = String(getSelection()) !== '' || document.activeElement.matches('select') || document.querySelector('dialog');
+    const isInUse = String(getSelection()) !== '' || document.activeElement.matches('select') || document.querySelector('dialog, details[open]');
     (isInUse ? refreshLater : show)();
   }, document.hidden ? 12 * REFRESH_MILLIS : REFRESH_MILLIS);
 }

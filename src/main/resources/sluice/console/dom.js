@@ -60,7 +60,9 @@ export const hrefOf = (parts, query = {}) => `#/${pathOf(...parts)}${queryOf(que
 
 export const runLink = (id, words = `#${id}`) => html('a', { href: hrefOf(['runs', id]) }, words);
 
-export const routeLink = (id) => html('a.name', { href: hrefOf(['routes', id]) }, id);
+export const nameLink = (kind, id) => html('a.name', { href: hrefOf([kind, id]) }, id);
+
+export const routeLink = (id) => nameLink('routes', id);
 
 export const PAGE = 50;
 

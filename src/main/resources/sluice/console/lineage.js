@@ -1,83 +1,17 @@
 import { get } from './api.js';
-import { card, empty, heading, hrefOf, html, svg } from './dom.js';
-import { healthOf } from './overview.js';
-
-const [WIDTH, HEIGHT, ACROSS, DOWN, MARGIN, LETTERS] = [160, 46, 206, 66, 14, 20];
-
-/** Puts each node to the right of all that feeds it, and level with the first of those where there is room. */
-function layOut(nodes, edges) {
-  const places = new Map();
-  const taken = new Set();
-  const entered = new Set();
-  const lowest = () => Math.max(-1, ...[...places.values()].map(({ row }) => row));
-  const place = (id) => {
-    if (!entered.has(id)) {
-      entered.add(id);
-      const feeds = edges.filter((edge) => edge.to === id)
-        .toSorted((one, other) => (one.how === 'lookup') - (other.how === 'lookup'))
-        .map((edge) => place(edge.from))
-        .filter(Boolean);
-      const column = Math.max(-1, ...feeds.map((feed) => feed.column)) + 1;
-      let row = feeds[0]?.row ?? lowest() + 1;
-      while (taken.has(`${column} ${row}`)) {
-        row += 1;
-      }
-      for (let passed = (feeds[0]?.column ?? -1) + 1; passed <= column; passed += 1) {
-        taken.add(`${passed} ${row}`);
-      }
-      places.set(id, { column, row, x: MARGIN + column * ACROSS, y: MARGIN + row * DOWN });
-    }
-    return places.get(id);
-  };
-  nodes.forEach((node) => place(node.id));
-  return places;
-}
-
-function reach(id, edges, near, far) {
-  const found = new Set([id]);
-  found.forEach((next) => edges.filter((edge) => edge[near] === next).forEach((edge) => found.add(edge[far])));
-  return found;
-}
-
-function arrow(from, to, how) {
-  const [x1, y1, x2, y2] = [from.x + WIDTH, from.y + HEIGHT / 2, to.x, to.y + HEIGHT / 2];
-  const bend = x2 > x1 ? x2 - (ACROSS - WIDTH) : x1;
-  const d = `M${x1} ${y1}H${bend}C${bend + 26} ${y1} ${x2 - 34} ${y2} ${x2 - 7} ${y2}h6`;
-  return svg('path', { class: how, d, 'marker-end': 'url(#tip)' }, svg('title', {}, how));
-}
-
-function graph({ nodes, edges }, routes) {
-  const places = layOut(nodes, edges);
-  const arrows = edges.map((edge) => arrow(places.get(edge.from), places.get(edge.to), edge.how));
-  const light = (id) => {
-    const lit = id && new Set([...reach(id, edges, 'from', 'to'), ...reach(id, edges, 'to', 'from')]);
-    const isDim = (...ids) => Boolean(lit) && !ids.every((one) => lit.has(one));
-    boxes.forEach((box, index) => box.classList.toggle('dim', isDim(nodes[index].id)));
-    arrows.forEach((path, index) => path.classList.toggle('dim', isDim(edges[index].from, edges[index].to)));
-  };
-  const boxes = nodes.map(({ id, kind, name }) => {
-    const route = kind === 'route' && routes.find((known) => known.id === name);
-    const { x, y } = places.get(id);
-    return svg('a', {
-      class: `${kind} ${route ? healthOf(route) : ''}`, href: route && hrefOf(['routes', name]), tabindex: 0,
-      onmouseenter: () => light(id), onfocus: () => light(id), onmouseleave: () => light(), onblur: () => light(),
-    },
-    svg('title', {}, name),
-    svg('rect', { x, y, width: WIDTH, height: HEIGHT, rx: route ? 16 : 6 }),
-    svg('text', { class: 'kind', x: x + 12, y: y + 18 }, route ? `route · ${healthOf(route)}` : kind),
-    svg('text', { x: x + 12, y: y + 35 }, name.length > LETTERS ? `…${name.slice(1 - LETTERS)}` : name));
-  });
-  const extent = (axis, size) => Math.max(...[...places.values()].map((place) => place[axis])) + size + MARGIN;
-  return html('div.scroll', {}, svg('svg', { class: 'graph', width: extent('x', WIDTH), height: extent('y', HEIGHT) },
-    svg('marker', { id: 'tip', viewBox: '0 0 6 6', refX: 6, refY: 3, markerWidth: 5, markerHeight: 5 }, svg('path', { d: 'M0 0L6 3L0 6z' })),
-    arrows, boxes));
-}
+import { card, empty, heading, hrefOf, html } from './dom.js';
+import { graph } from './graph.js';
+import { healthOf } from './health.js';
 
 export async function lineagePage({ overview }) {
-  const lineage = await get(['lineage']);
+  const { nodes, edges } = await get(['lineage']);
+  const shown = nodes.map((node) => {
+    const route = node.kind === 'route' && overview.routes.find(({ id }) => id === node.name);
+    return route ? { ...node, state: healthOf(route), href: hrefOf(['routes', route.id]) } : node;
+  });
   return [
     heading('Lineage', 'Point at a box to see all that feeds it and all that depends on it.'),
     card('From sources to summaries', html('small', {}, 'a dashed line is a lookup'),
-      lineage.nodes.length > 0 ? graph(lineage, overview.routes) : empty('The project has no routes yet.')),
+      nodes.length > 0 ? graph(shown, edges) : empty('The project has no routes yet.')),
   ];
 }

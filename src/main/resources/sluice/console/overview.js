@@ -1,82 +1,70 @@
-import { controls, outcomeOf } from './actions.js';
+import { controls, jobCard } from './actions.js';
 import { get } from './api.js';
 import { charts } from './charts.js';
-import { badge, card, empty, figures, heading, hrefOf, html, routeLink, runLink, table } from './dom.js';
+import { badge, card, empty, figures, heading, html, nameLink, routeLink, runLink, table } from './dom.js';
 import { ago, count, moment, plural, span } from './format.js';
+import { byUrgency, healthOf, isBroken, problem, state, strip } from './health.js';
 import { runList } from './runs.js';
-
-const URGENCY = ['failed', 'blocked', 'warning', 'paused', 'healthy', 'standing by', 'waiting', 'off'];
-
-export function healthOf(route) {
-  if (route.state === 'off' || route.state === 'paused') {
-    return route.state;
-  }
-  return route.problem?.level ?? (route.last_run ? 'healthy' : route.state === 'running' ? 'waiting' : route.state);
-}
-
-export const isBroken = (route) => ['failed', 'blocked'].includes(healthOf(route));
 
 const lagOf = (route) => (route.lag_seconds == null ? count(route.lag) ?? '–' : span(route.lag_seconds));
 
-function problem(route) {
-  const { level, message, run } = route.problem;
-  return html('article', { class: `problem ${level}` },
-    html('div.spread', {},
-      html('div.row', {}, badge(level), routeLink(route.id), html('span.quiet', {},
-        run && [ago(route.last_run.finished_at), ' · '],
-        level === 'warning' ? route.last_run.source : ['last success ', ago(route.last_success)])),
-      run && runLink(run, `Open run #${run} →`)),
-    html('pre', {}, message));
-}
-
-const strip = (route) => html('div.strip', {}, route.recent.toReversed().map((run) => html('a', {
-  class: run.status,
-  href: hrefOf(['runs', run.id]),
-  tabindex: -1,
-  title: `${moment(run.started_at)}: ${run.status}, ${count(run.rows_read)} read`,
-})));
-
 const routeTable = (routes) => table(routes, [
   ['Route', (route) => [routeLink(route.id), html('small', {}, [route.schedule ?? route.from, ...route.targets].join(' → '))]],
-  ['State', (route) => html('span', { title: route.off_because }, badge(healthOf(route)))],
-  ['Latest runs', strip],
+  ['State', state],
+  ['Latest runs', (route) => strip('routes', route)],
   ['Last success', (route) => ago(route.last_success)],
   ['Lag', lagOf, 'number'],
-  ['', controls],
+  ['', (route) => controls('routes', route)],
 ], 'No routes yet. They are read from routes/*.camel.yaml.');
 
-const jobCard = (jobs) => jobs.length > 0 && card('Started from the console', null, table(jobs.slice(0, 5), [
-  ['Job', (job) => `${job.action} ${job.name}`],
-  ['State', (job) => badge(job.status)],
-  ['Started', (job) => ago(job.started_at)],
-  ['Outcome', outcomeOf],
-  ['Last run', (job) => job.last_run && runLink(job.last_run)],
-]));
+const workflowTable = (workflows) => table(workflows, [
+  ['Workflow', (one) => [nameLink('workflows', one.id), html('small', {}, one.description ?? plural(one.steps.length, 'step'))]],
+  ['State', state],
+  ['Latest runs', (one) => strip('workflows', one)],
+  ['Last success', (one) => ago(one.last_success)],
+  ['Next run', (one) => (one.next_run ? html('time', { title: one.schedule }, moment(one.next_run)) : '–')],
+  ['', (one) => controls('workflows', one)],
+]);
 
-function verdict(routes, failures) {
-  const broken = routes.filter(isBroken);
+const alertTable = (alerts) => table(alerts, [
+  ['Alert', (alert) => html('details', {}, html('summary', {}, alert.subject), html('pre', {}, alert.message))],
+  ['Level', (alert) => badge(alert.level)],
+  ['Owner', (alert) => alert.owner],
+  ['Since', (alert) => ago(alert.first_at)],
+  ['Times', (alert) => count(alert.occurrences), 'number'],
+]);
+
+function verdict(all, alerts, failures) {
+  const broken = all.filter(isBroken);
   if (broken.length > 0) {
-    return broken.length === 1 ? `${broken[0].id} needs attention` : `${broken.length} routes need attention`;
+    const names = broken.length > 3 ? [...broken.slice(0, 2), { id: `${broken.length - 2} more` }] : broken;
+    return `${new Intl.ListFormat('en-GB').format(names.map(({ id }) => id))} need${broken.length === 1 ? 's' : ''} attention`;
   }
-  if (!routes.some((route) => route.last_run)) {
+  if (alerts.length > 0) {
+    return plural(alerts.length, 'open alert');
+  }
+  if (!all.some((one) => one.last_run)) {
     return 'Nothing has run yet';
   }
-  const isClean = failures.length === 0 && routes.every((route) => !route.problem && route.state !== 'paused');
+  const isClean = failures.length === 0 && all.every((one) => !one.problem && one.state !== 'paused');
   return isClean ? 'All is well' : 'Nothing is failing now';
 }
 
 export async function overviewPage({ overview }) {
-  const urgency = (route) => URGENCY.indexOf(healthOf(route));
-  const routes = overview.routes.toSorted((one, other) => urgency(one) - urgency(other));
+  const { alerts, failures, jobs } = overview;
+  const [workflows, routes] = [overview.workflows, overview.routes].map(byUrgency);
   const tally = Object.entries(Object.groupBy(routes, healthOf)).map(([word, some]) => `${some.length} ${word}`);
-  const troubled = routes.filter((route) => route.problem && route.state !== 'off');
-  const earlier = overview.failures.filter((run) => !troubled.some((route) => route.problem.run === run.id));
+  const problems = Object.entries({ workflows, routes }).flatMap(([kind, all]) =>
+    all.filter((one) => one.problem && one.state !== 'off').map((one) => problem(kind, one)));
+  const earlier = failures.filter((run) => !routes.some((route) => route.problem?.run === run.id));
   return [
-    heading(verdict(routes, earlier), [plural(routes.length, 'route'), ...tally].join(' · ')),
-    troubled.length > 0 && html('div.problems', {}, troubled.map(problem)),
+    heading(verdict([...workflows, ...routes], alerts, earlier), [plural(routes.length, 'route'), ...tally].join(' · ')),
+    problems.length > 0 && html('div.problems', {}, problems),
+    alerts.length > 0 && card('Open alerts', null, alertTable(alerts)),
     charts(await get(['days'])),
+    workflows.length > 0 && card('Workflows', null, workflowTable(workflows)),
     card('Routes', null, routeTable(routes)),
-    jobCard(overview.jobs),
+    jobCard(jobs),
     earlier.length > 0 && card('Other failures of the last 24 hours', null, table(earlier, [
       ['Run', (run) => runLink(run.id)],
       ['Route', (run) => routeLink(run.route)],
@@ -93,9 +81,9 @@ export async function routePage({ overview, name, query }) {
     return [heading(name, 'The project has no route of this name now.'), runs];
   }
   return [
-    heading(name, [route.from, ...route.steps].join(' → '), badge(healthOf(route)), controls(route)),
+    heading(name, [route.from, ...route.steps].join(' → '), state(route), controls('routes', route)),
     route.off_because && html('div.card', {}, empty(`This route is off: ${route.off_because}`)),
-    route.problem && problem(route),
+    route.problem && problem('routes', route),
     figures({ 'Last success': ago(route.last_success), Lag: lagOf(route), Schedule: route.schedule ?? '–', 'On this replica': route.state }),
     charts(days),
     jobCard(overview.jobs.filter((job) => job.name === name)),

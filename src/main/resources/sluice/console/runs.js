@@ -2,9 +2,9 @@ import { get } from './api.js';
 import { PAGE, badge, card, figures, heading, hrefOf, html, pages, routeLink, runLink, table } from './dom.js';
 import { count, moment, took } from './format.js';
 
-const durationOf = (run) => took(Date.parse(run.finished_at) - Date.parse(run.started_at));
+export const durationOf = (run) => (run.started_at && run.finished_at ? took(Date.parse(run.finished_at) - Date.parse(run.started_at)) : '–');
 
-const counted = (title, name) => [title, (row) => count(row[name]), 'number'];
+export const counted = (title, name) => [title, (row) => count(row[name]), 'number'];
 
 const FATES = [counted('Rejected', 'rows_rejected'), counted('Duplicates', 'rows_duplicate'), counted('Filtered', 'rows_filtered')];
 

@@ -49,13 +49,9 @@ record Address(String uri, String place) {
         return scheme().equals("direct") || scheme().equals("seda");
     }
 
-    boolean isPushed() {
-        return scheme().equals("platform-http");
-    }
-
     /** A route that others call or send to cannot be paused: they would fail, or give their events up. */
     boolean canPause() {
-        return !isInternal() && !isPushed();
+        return !isInternal() && !scheme().equals("platform-http");
     }
 
     Endpoint resolve(CamelContext context) {

@@ -1,5 +1,6 @@
 package dev.sluice.camel;
 
+import java.util.Set;
 import dev.sluice.project.Project;
 import dev.sluice.warehouse.Answer;
 import dev.sluice.warehouse.Session;
@@ -12,13 +13,14 @@ import java.util.stream.Collectors;
 import org.apache.commons.lang3.concurrent.BasicThreadFactory;
 import org.jspecify.annotations.Nullable;
 
-/** What an operator has paused. It is kept in the warehouse, so that it holds for every replica and after a restart. */
+/** The routes and workflows that an operator has paused: kept in the warehouse, for every replica and restart. */
 public final class Pauses implements AutoCloseable {
     private static final String OWNER = "paused";
     private static final long FOLLOW_SECONDS = 2;
 
     private final Project project;
     private final Switchboard switchboard;
+    private volatile Set<String> names = Set.of();
     private @Nullable ScheduledExecutorService follower;
 
     Pauses(Project project, Switchboard switchboard) {
@@ -26,16 +28,21 @@ public final class Pauses implements AutoCloseable {
         this.switchboard = switchboard;
     }
 
-    public boolean has(String route) {
-        return switchboard.isPaused(route);
+    /** Whether the route or workflow was paused, when the warehouse was last asked. */
+    public boolean has(String name) {
+        return names.contains(name);
+    }
+
+    public boolean canPause(String route) {
+        return switchboard.canPause(route);
     }
 
     /** Returns when this replica has followed; a delivery in flight gets some time to end. */
-    public void set(String route, boolean isPaused) {
+    public void set(String name, boolean isPaused) {
         project.warehouse().write(List.of(OWNER), session -> {
-            session.execute("delete from etl_state where owner = ? and name = ?", OWNER, route);
+            session.execute("delete from etl_state where owner = ? and name = ?", OWNER, name);
             return isPaused
-                    ? session.execute("insert into etl_state values (?, ?, 'true', 1, ?)", OWNER, route, Instant.now())
+                    ? session.execute("insert into etl_state values (?, ?, 'true', 1, ?)", OWNER, name, Instant.now())
                     : 0;
         });
         follow();
@@ -72,6 +79,7 @@ public final class Pauses implements AutoCloseable {
         try (Session session = project.warehouse().open()) {
             rows = session.rows("select name from etl_state where owner = ?", OWNER);
         }
-        switchboard.pauseOnly(rows.stream().map(row -> row.text(0)).collect(Collectors.toSet()));
+        names = rows.stream().map(row -> row.text(0)).collect(Collectors.toSet());
+        switchboard.pauseOnly(names);
     }
 }

@@ -32,8 +32,8 @@ public record RouteSketch(
         @Nullable String absence) {
     private static final Set<String> SHOWN = Set.of("""
             table tables query watermark dateColumn mode key partition version latest on take asOf format paging
-            field of""".split("\\s+"));
-    private static final Pattern SCHEDULE = Pattern.compile("[?&](?:cron|period|schedule|delay)=([^&]+)");
+            field of columns""".split("\\s+"));
+    private static final Pattern SCHEDULE = Pattern.compile("[?&](?:cron|period|schedule)=([^&]+)");
     private static final Pattern HOST = Pattern.compile("(?s)(https?):(?://)?(?:[^/?]*@)?([^/?#]*).*");
 
     /** One {@code etl:kind:argument}. The argument of {@code fetch} is its server. */
@@ -65,7 +65,7 @@ public record RouteSketch(
         return new RouteSketch(
                 route.id(),
                 shown(route.from().uri(), project),
-                isTimed ? schedule.group(1).replace('+', ' ') : null,
+                isTimed ? scheduleOf(schedule.group(1)) : null,
                 steps,
                 sendsTo,
                 absence);
@@ -76,13 +76,9 @@ public record RouteSketch(
         return Routes.TRIGGERS.contains(scheme());
     }
 
-    /** Whether its input is sent to it over HTTP, so that there is never any to fetch. */
-    public boolean isPushed() {
-        return new Address(from, "").isPushed();
-    }
-
-    public boolean canPause() {
-        return new Address(from, "").canPause();
+    /** Whether its input has an end, as a stream's has not. */
+    public boolean canRun() {
+        return isTriggered() || Routes.DROPS.contains(scheme()) || scheme().equals(PooledSqlComponent.SCHEME);
     }
 
     public String scheme() {
@@ -93,6 +89,11 @@ public record RouteSketch(
         return steps.stream()
                 .filter(step -> List.of(kinds).contains(step.kind()))
                 .toList();
+    }
+
+    private static String scheduleOf(String written) {
+        String bare = written.replaceFirst("^RAW\\((.*)\\)$", "$1").replace('+', ' ');
+        return bare.contains(" ") ? bare : "every " + bare + (bare.matches("\\d+") ? "ms" : "");
     }
 
     private static Line line(EtlUri uri, Project project) {

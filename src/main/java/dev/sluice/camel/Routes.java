@@ -81,6 +81,11 @@ public final class Routes implements AutoCloseable {
                 .toList();
     }
 
+    /** Writes to the service's log under this name. */
+    public RunListener logOf(String name) {
+        return new LoggingListener(name, project);
+    }
+
     public Pauses pauses() {
         return pauses;
     }

@@ -85,7 +85,7 @@ final class Switchboard {
         return route != null && route.from().canPause() && !held.contains(id);
     }
 
-    boolean isPaused(String id) {
+    private boolean isPaused(String id) {
         EtlRoute route = on.get(id);
         return route != null && isPaused(route);
     }

@@ -78,20 +78,13 @@ public final class Workflows {
         conductor().run(workflow, dates, run.request(), Cause.COMMAND, host(workflow.name(), name -> run.listener()));
     }
 
-    /**
-     * Has the service begin a run or a backfill, and returns at once. With no dates it runs yesterday, and moves
-     * watermarks.
-     *
-     * @param force whether to start over, where a failed date would resume
-     * @throws Mistake if there is no such workflow, or it is off
-     */
-    public void start(String name, List<LocalDate> dates, Map<String, String> parameters, boolean force) {
-        WorkflowFile workflow = files().get(name);
+    /** As {@link #run}, for the console. If the service stops meanwhile, it resumes the run when it starts again. */
+    public void runInService(Run run, List<LocalDate> dates) {
+        WorkflowFile workflow = files().get(run.request().route());
         whyOff(workflow).ifPresent(why -> {
             throw new Mistake(describeOff(workflow, why));
         });
-        RunRequest request = new RunRequest(name, null, parameters, force, false, 0, Progress.NONE);
-        scheduler().submit(() -> conductor().run(workflow, dates, request, Cause.CONSOLE, logging(name)));
+        conductor().run(workflow, dates, run.request(), Cause.CONSOLE, host(workflow.name(), name -> run.listener()));
     }
 
     Stream<String> notes() {
@@ -147,7 +140,7 @@ public final class Workflows {
 
     private synchronized Scheduler scheduler() {
         if (scheduler == null) {
-            scheduler = new Scheduler(project, conductor(), clock, this::logging);
+            scheduler = new Scheduler(project, conductor(), clock, this::logging, routes.pauses()::has);
         }
         return scheduler;
     }

@@ -22,7 +22,11 @@ final class BadChoice {
     @Nullable
     String rule;
 
+    @CommandLine.Option(names = "--search", paramLabel = "TEXT", description = "Only those whose record or message holds this.")
+    @Nullable
+    String search;
+
     BadTable.Filter filter(boolean replayed, long limit) {
-        return new BadTable.Filter(run, field, rule, replayed, limit);
+        return new BadTable.Filter(run, field, rule, replayed, limit, search);
     }
 }

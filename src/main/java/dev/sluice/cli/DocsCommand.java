@@ -9,12 +9,12 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(description = "Describe the project's tables, fields, checks and lineage.")
+@Command(description = "Describe the project's tables, fields, checks, schedule and lineage.")
 final class DocsCommand extends ProjectCommand {
     @Parameters(
             paramLabel = "PART",
             arity = "0..1",
-            description = "One of tables, fields, checks and lineage. Default: all, and as CSV the fields.")
+            description = "One of tables, fields, checks, schedule and lineage. Default: all, and as CSV the fields.")
     ProjectDocs.@Nullable Part part;
 
     @CommandLine.Option(names = "--format", paramLabel = "table|csv|json", description = "How to print it.")
@@ -30,7 +30,7 @@ final class DocsCommand extends ProjectCommand {
         return invocation.camel().run(project, false, context -> {
             try (Routes routes = new Routes(context, project)) {
                 routes.check();
-                print(new ProjectDocs(project, routes.sketches()), invocation.terminal());
+                print(new ProjectDocs(project, routes.sketches(), routes.workflows().all()), invocation.terminal());
                 invocation.terminal().flush();
                 return ExitCode.DONE;
             }

@@ -1,5 +1,10 @@
 package dev.sluice.cli;
 
+import dev.sluice.console.Lineage;
+import dev.sluice.console.QueryOutline;
+import dev.sluice.project.Connections;
+import dev.sluice.record.Names;
+import java.util.stream.Stream;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.camel.RouteSketch;
@@ -20,11 +25,11 @@ import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Each column that the project declares: where its value comes from, and the rules that it must keep. */
-record FieldDocs(Project project, List<RouteSketch> routes) {
+record FieldDocs(Project project, List<RouteSketch> routes, Lineage lineage) {
     /**
      * @param kind {@code read}, {@code lookup}, {@code derived}, {@code group} or {@code measure}
      * @param from its source columns or its SQL
-     * @param inputs the columns that it is made of, each after its table or {@code source of TABLE}
+     * @param inputs the columns that it is made of, each after its table or its source
      */
     record Line(
             String table,
@@ -38,6 +43,7 @@ record FieldDocs(Project project, List<RouteSketch> routes) {
     List<Line> lines() {
         List<Line> lines = new ArrayList<>();
         project.tables().tables().values().forEach(table -> addFields(table, lines));
+        routes.forEach(route -> addLanded(route, lines));
         routes.forEach(route -> addLookups(route, lines));
         project.tables().tables().values().forEach(table -> addDerived(table, lines));
         project.tables().summaries().values().forEach(summary -> addSummary(summary, lines));
@@ -57,10 +63,60 @@ record FieldDocs(Project project, List<RouteSketch> routes) {
                     "read",
                     String.join(", ", field.columnsRead()),
                     rulesOf(file, "fields", field.name()),
-                    field.columnsRead().stream()
-                            .map(column -> "source of " + table.name() + ": " + column)
+                    routes.stream()
+                            .filter(route -> route.steps("validate").stream()
+                                    .anyMatch(step -> step.argument().equals(table.name())))
+                            .flatMap(route -> field.columnsRead().stream().flatMap(column -> origins(route, column)))
+                            .distinct()
                             .toList()));
         }
+    }
+
+    /** A table that no file declares has the columns that its query names, or else whatever its source has. */
+    private void addLanded(RouteSketch route, List<Line> lines) {
+        if (!route.steps("validate").isEmpty()) {
+            return;
+        }
+        List<QueryOutline.Column> named = route.steps("extract").stream()
+                .flatMap(extract -> outline(extract).columns().stream())
+                .toList();
+        for (RouteSketch.Line load : route.steps("load")) {
+            named.forEach(column -> lines.add(new Line(
+                    load.argument(),
+                    Names.snakeCase(column.name()),
+                    null,
+                    "read",
+                    column.sql(),
+                    "",
+                    origins(route, column.name()).toList())));
+            List<String> others = origins(route, "*").toList();
+            if (!others.isEmpty()) {
+                lines.add(new Line(load.argument(), "*", null, "read", "*", "", others));
+            }
+        }
+    }
+
+    /** Where a column of the route's records comes from. */
+    private Stream<String> origins(RouteSketch route, String column) {
+        if (route.steps("extract").isEmpty()) {
+            return lineage.sourcesOf(route).stream().map(source -> source + ": " + column);
+        }
+        return route.steps("extract").stream().flatMap(extract -> {
+            String database = extract.argument().equals(Connections.WAREHOUSE) ? "" : extract.argument() + ".";
+            return outline(extract).inputsOf(column).stream()
+                    .map(input -> database + input.table() + "." + input.column());
+        });
+    }
+
+    private QueryOutline outline(RouteSketch.Line extract) {
+        return new QueryOutline(
+                Lineage.queryOf(extract),
+                (table, column) -> extract.argument().equals(Connections.WAREHOUSE)
+                        && project.tables().find(table).stream()
+                                .flatMap(file -> Stream.concat(
+                                        file.fields().stream().map(Field::name),
+                                        file.derived().stream().map(Derived::name)))
+                                .anyMatch(column::equalsIgnoreCase));
     }
 
     private static void addLookups(RouteSketch route, List<Line> lines) {
@@ -115,7 +171,7 @@ record FieldDocs(Project project, List<RouteSketch> routes) {
 
     /** The table's columns that the SQL names. */
     private static List<String> named(String sql, String table, List<Line> lines) {
-        List<String> words = List.of(sql.toLowerCase(Locale.ROOT).split("(?U)\\W+"));
+        List<String> words = List.of(sql.replaceAll("'[^']*'", " ").toLowerCase(Locale.ROOT).split("(?U)\\W+"));
         return lines.stream()
                 .filter(line ->
                         line.table().equals(table) && words.contains(line.name().toLowerCase(Locale.ROOT)))

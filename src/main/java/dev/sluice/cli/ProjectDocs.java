@@ -1,5 +1,6 @@
 package dev.sluice.cli;
 
+import dev.sluice.workflow.WorkflowFile;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.camel.RouteSketch;
@@ -26,13 +27,14 @@ import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code sluice docs} tells of a project, as rows. */
-record ProjectDocs(Project project, List<RouteSketch> routes) {
+record ProjectDocs(Project project, List<RouteSketch> routes, List<WorkflowFile> workflows) {
     private static final Pattern LAYER = Pattern.compile("(ods|stg|dwd|dim|dws|dm|ads)[_.]");
 
     enum Part {
         TABLES("table layer owner key route source extraction load schedule rerun"),
-        FIELDS("table owner field type kind from rules"),
+        FIELDS("table owner field type kind from inputs rules"),
         CHECKS("table kind name condition then"),
+        SCHEDULE("workflow owner schedule finish_by route after retries timeout"),
         LINEAGE("from_kind from to_kind to how");
 
         private final String columns;
@@ -47,7 +49,7 @@ record ProjectDocs(Project project, List<RouteSketch> routes) {
     }
 
     List<FieldDocs.Line> fields() {
-        return new FieldDocs(project, routes).lines();
+        return new FieldDocs(project, routes, lineage()).lines();
     }
 
     void write(Part part, Results results) {
@@ -63,8 +65,10 @@ record ProjectDocs(Project project, List<RouteSketch> routes) {
                         field.type(),
                         field.kind(),
                         field.from(),
+                        String.join(", ", field.inputs()),
                         field.rules()));
             case CHECKS -> writeChecks(results);
+            case SCHEDULE -> writeSchedule(results);
             case LINEAGE ->
                 lineage()
                         .edges()
@@ -82,11 +86,7 @@ record ProjectDocs(Project project, List<RouteSketch> routes) {
         Lineage lineage = lineage();
         Set<String> unloaded = new TreeSet<>(project.tables().checks().keySet());
         for (RouteSketch route : routes) {
-            String sources = lineage.edges().stream()
-                    .filter(edge ->
-                            edge.how().equals("read") && edge.to().name().equals(route.id()))
-                    .map(edge -> edge.from().name())
-                    .collect(joining(", "));
+            String sources = String.join(", ", lineage.sourcesOf(route));
             for (RouteSketch.Line load : route.steps("load")) {
                 String table = load.argument();
                 String mode = load.options().getOrDefault("mode", "append");
@@ -101,7 +101,7 @@ record ProjectDocs(Project project, List<RouteSketch> routes) {
                         sources,
                         extractionOf(route),
                         mode,
-                        route.schedule(),
+                        scheduleOf(route),
                         rerunOf(route, mode));
             }
         }
@@ -120,6 +120,38 @@ record ProjectDocs(Project project, List<RouteSketch> routes) {
                     null,
                     summary == null ? null : "safe");
         }
+    }
+
+    private void writeSchedule(Results results) {
+        for (WorkflowFile workflow : workflows) {
+            workflow.steps().forEach(step -> row(
+                    results,
+                    workflow.name(),
+                    workflow.owner(),
+                    cronOf(workflow),
+                    Objects.toString(workflow.finishBy(), null),
+                    step.route(),
+                    String.join(", ", step.after()),
+                    Integer.toString(step.retries()),
+                    step.timeout() == null ? null : step.timeout().toSeconds() + "s"));
+        }
+        routes.stream()
+                .filter(route -> route.schedule() != null)
+                .forEach(route -> row(results, null, null, route.schedule(), null, route.id(), null, null, null));
+    }
+
+    private String scheduleOf(RouteSketch route) {
+        Stream<String> asStep = workflowsOf(route)
+                .map(workflow -> workflow.name() + (cronOf(workflow) == null ? "" : ": " + cronOf(workflow)));
+        return Stream.concat(Stream.ofNullable(route.schedule()), asStep).collect(joining("; "));
+    }
+
+    private Stream<WorkflowFile> workflowsOf(RouteSketch route) {
+        return workflows.stream().filter(workflow -> workflow.routes().contains(route.id()));
+    }
+
+    private static @Nullable String cronOf(WorkflowFile workflow) {
+        return workflow.schedule() == null ? null : workflow.schedule().cron();
     }
 
     private void writeChecks(Results results) {
@@ -174,7 +206,10 @@ record ProjectDocs(Project project, List<RouteSketch> routes) {
     }
 
     /** Input with no position, appended with no dedup, is there twice after a second run. */
-    private static String rerunOf(RouteSketch route, String mode) {
+    private String rerunOf(RouteSketch route, String mode) {
+        if (workflowsOf(route).anyMatch(workflow -> !workflow.isRepeatable())) {
+            return "not repeatable";
+        }
         boolean hasPosition = !Set.of("full", "messages").contains(extractionOf(route));
         return hasPosition || !mode.equals("append") || !route.steps("dedup").isEmpty() ? "safe" : "appends again";
     }

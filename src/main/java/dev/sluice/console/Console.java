@@ -1,5 +1,7 @@
 package dev.sluice.console;
 
+import java.util.function.Function;
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.sluice.camel.Routes;
 import dev.sluice.option.Option;
 import dev.sluice.project.Project;
@@ -17,6 +19,8 @@ public final class Console implements AutoCloseable {
     /** After the routes that a project mounts, which may want the root for themselves. */
     private static final int LATE = 4000;
 
+    private static final String API = "/console/api/";
+
     private final Project project;
     private final Routes routes;
     private final Jobs jobs;
@@ -25,36 +29,39 @@ public final class Console implements AutoCloseable {
     public Console(Project project, Routes routes) {
         this.project = project;
         this.routes = routes;
-        this.jobs = new Jobs(project);
+        this.jobs = new Jobs(project, routes::logOf);
         this.replies = new Replies(project);
     }
 
     public void mount(Router router) {
         router.get("/").order(LATE).handler(context -> context.redirect("console/"));
         router.route("/console/*").handler(Assets::protect);
-        router.route("/console/api/*").handler(new Access(project.settings(), TOKEN, ORIGINS));
+        router.route(API + "*").handler(new Access(project.settings(), TOKEN, ORIGINS));
 
         RunHistory history = new RunHistory(project);
         Overview overview = new Overview(project, routes, jobs);
         RejectBrowser rejects = new RejectBrowser(project);
         Controls controls = new Controls(routes, jobs);
-        router.get("/console/api/overview").handler(replies.json(200, request -> overview.read()));
-        router.get("/console/api/runs").handler(replies.json(200, history::list));
-        router.get("/console/api/runs/:id").handler(replies.json(200, history::one));
-        router.get("/console/api/days").handler(replies.json(200, history::days));
-        router.get("/console/api/rejects").handler(replies.json(200, request -> rejects.tables()));
-        router.get("/console/api/rejects/:table").handler(replies.json(200, rejects::page));
-        router.get("/console/api/rejects/:table/reasons").handler(replies.json(200, rejects::reasons));
-        router.get("/console/api/rejects/:table/export").handler(replies.file(rejects::export));
-        router.get("/console/api/lineage")
-                .handler(replies.json(200, request -> new Lineage(routes.sketches(), project.tables()).json()));
-        router.get("/console/api/jobs/:id").handler(replies.json(200, request -> jobs.one(request.number("id", 0))));
-        router.post("/console/api/routes/:route/run").handler(replies.json(202, controls::run));
-        router.post("/console/api/routes/:route/pause")
-                .handler(replies.json(200, request -> controls.pause(request, true)));
-        router.post("/console/api/routes/:route/resume")
-                .handler(replies.json(200, request -> controls.pause(request, false)));
-        router.post("/console/api/rejects/:table/replay").handler(replies.json(202, controls::replay));
+        WorkflowBoard workflows = new WorkflowBoard(project, routes);
+        get(router, "overview", request -> overview.read());
+        get(router, "runs", history::list);
+        get(router, "runs/:id", history::one);
+        get(router, "days", history::days);
+        get(router, "workflows/:workflow/runs", workflows::runs);
+        get(router, "workflow-runs/:id", workflows::run);
+        get(router, "rejects", request -> rejects.tables());
+        get(router, "rejects/:table", rejects::page);
+        get(router, "rejects/:table/reasons", rejects::reasons);
+        router.get(API + "rejects/:table/export").handler(replies.file(rejects::export));
+        get(router, "lineage", request -> new Lineage(routes.sketches(), project.tables()).json());
+        get(router, "jobs/:id", request -> jobs.one(request.number("id", 0)));
+        post(router, "routes/:route/run", 202, controls::runRoute);
+        post(router, "routes/:route/pause", 200, request -> controls.pauseRoute(request, true));
+        post(router, "routes/:route/resume", 200, request -> controls.pauseRoute(request, false));
+        post(router, "workflows/:workflow/run", 202, controls::runWorkflow);
+        post(router, "workflows/:workflow/pause", 200, request -> controls.pauseWorkflow(request, true));
+        post(router, "workflows/:workflow/resume", 200, request -> controls.pauseWorkflow(request, false));
+        post(router, "rejects/:table/replay", 202, controls::replay);
         router.get("/console/*").handler(replies.on(Assets::send));
     }
 
@@ -62,5 +69,13 @@ public final class Console implements AutoCloseable {
     public void close() {
         replies.close();
         jobs.close();
+    }
+
+    private void get(Router router, String path, Function<Request, JsonNode> answer) {
+        router.get(API + path).handler(replies.json(200, answer));
+    }
+
+    private void post(Router router, String path, int status, Function<Request, JsonNode> answer) {
+        router.post(API + path).handler(replies.json(status, answer));
     }
 }

@@ -10,21 +10,22 @@ import dev.sluice.delivery.Progress;
 import dev.sluice.delivery.RunRequest;
 import dev.sluice.fault.Mistake;
 import dev.sluice.option.Suggestion;
+import dev.sluice.workflow.WorkflowFile;
 import java.time.LocalDate;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
+import java.util.function.Function;
 
 /** What an operator can do: run, backfill, pause, resume and replay. */
 record Controls(Routes routes, Jobs jobs) {
-    private static final int MOST_DATES = 3660;
-
-    JsonNode run(Request request) {
+    JsonNode runRoute(Request request) {
         RouteSketch route = route(request);
-        List<LocalDate> dates = dates(request);
+        List<LocalDate> dates = request.dates();
+        RunRequest asked = runRequest(route.id(), request);
+        if (!route.canRun()) {
+            throw new Mistake("the route \"%s\" loads a stream, which has no end to run to".formatted(route.id()));
+        }
         if (dates.isEmpty()) {
-            return jobs.start("run", route.id(), job -> routes.run(new Run(RunRequest.of(route.id()), job), null));
+            return jobs.start("run", route.id(), job -> routes.run(new Run(asked, job), null));
         }
         if (!route.isTriggered()) {
             throw new Mistake(
@@ -33,52 +34,69 @@ record Controls(Routes routes, Jobs jobs) {
         return jobs.start(
                 "backfill",
                 route.id(),
-                job -> job.forEach(dates, day -> {
-                    RunRequest ofDay = new RunRequest(route.id(), day, Map.of(), false, false, 0, Progress.NONE);
-                    routes.run(new Run(ofDay, job), null);
-                }));
+                job -> job.forEach(dates, day -> routes.run(new Run(asked.dated(day), job), null)));
     }
 
-    JsonNode pause(Request request, boolean isPaused) {
-        RouteSketch route = route(request);
-        if (isPaused && !route.canPause()) {
-            throw new Mistake(
-                    "the route \"%s\" cannot be paused, since those who send to it would fail".formatted(route.id()));
+    JsonNode runWorkflow(Request request) {
+        String name = workflow(request).name();
+        List<LocalDate> dates = request.dates();
+        RunRequest asked = runRequest(name, request);
+        return jobs.start(
+                dates.size() > 1 ? "backfill" : "run",
+                name,
+                job -> routes.workflows().runInService(new Run(asked, job), dates));
+    }
+
+    JsonNode pauseRoute(Request request, boolean isPaused) {
+        String id = route(request).id();
+        if (isPaused && !routes.pauses().canPause(id)) {
+            throw new Mistake("the route \"%s\" cannot be paused: it is off, or runs only when it is called or sent to"
+                    .formatted(id));
         }
-        routes.pauses().set(route.id(), isPaused);
-        return JsonRows.object().put("route", route.id()).put("paused", isPaused);
+        return pause(id, isPaused);
+    }
+
+    JsonNode pauseWorkflow(Request request, boolean isPaused) {
+        WorkflowFile workflow = workflow(request);
+        if (isPaused && workflow.schedule() == null) {
+            throw new Mistake("the workflow \"%s\" has no schedule to pause".formatted(workflow.name()));
+        }
+        return pause(workflow.name(), isPaused);
     }
 
     JsonNode replay(Request request) {
         String table = request.text("table");
-        BadTable.Filter filter = request.rejects(Long.MAX_VALUE);
+        BadTable.Filter filter = request.taking("run", "field", "rule", "search").rejects(Long.MAX_VALUE);
         return jobs.start(
                 "replay",
                 table,
                 job -> new RouteReplay(routes, table, new Run(RunRequest.of(""), job)).run(filter, null));
     }
 
-    private RouteSketch route(Request request) {
-        String id = request.text("route");
-        return routes.sketches().stream()
-                .filter(route -> route.id().equals(id))
-                .findFirst()
-                .orElseThrow(() -> new Declined(
-                        404, Suggestion.unknown("route", id, routes.ids()).getMessage()));
+    private JsonNode pause(String name, boolean isPaused) {
+        routes.pauses().set(name, isPaused);
+        return JsonRows.object().put("id", name).put("paused", isPaused);
     }
 
-    private static List<LocalDate> dates(Request request) {
-        Optional<LocalDate> from = request.date("from");
-        Optional<LocalDate> to = request.date("to");
-        if (from.isEmpty() && to.isEmpty()) {
-            return List.of();
+    private RouteSketch route(Request request) {
+        return named("route", request, routes.sketches(), RouteSketch::id);
+    }
+
+    private WorkflowFile workflow(Request request) {
+        return named("workflow", request, routes.workflows().all(), WorkflowFile::name);
+    }
+
+    private static <T> T named(String kind, Request request, List<T> all, Function<T, String> nameOf) {
+        String name = request.text(kind);
+        List<String> names = all.stream().map(nameOf).toList();
+        if (!names.contains(name)) {
+            throw new Declined(404, Suggestion.unknown(kind, name, names).getMessage());
         }
-        if (from.isEmpty() || to.isEmpty() || from.get().isAfter(to.get())) {
-            throw new Mistake("a backfill needs both from and to, and from must not be after to");
-        }
-        if (ChronoUnit.DAYS.between(from.get(), to.get()) >= MOST_DATES) {
-            throw new Mistake("a backfill takes at most %d dates".formatted(MOST_DATES));
-        }
-        return from.get().datesUntil(to.get().plusDays(1)).toList();
+        return all.get(names.indexOf(name));
+    }
+
+    private static RunRequest runRequest(String name, Request request) {
+        request.taking("from", "to", "param", "force");
+        return new RunRequest(name, null, request.parameters(), request.flag("force"), false, 0, Progress.NONE);
     }
 }

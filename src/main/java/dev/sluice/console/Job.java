@@ -1,5 +1,6 @@
 package dev.sluice.console;
 
+import org.jboss.logging.Logger;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sluice.camel.RunListener;
 import dev.sluice.delivery.Counts;
@@ -14,10 +15,13 @@ import org.jspecify.annotations.Nullable;
 
 /** One thing that an operator has set off, and how far it has come. */
 final class Job implements RunListener {
+    private static final Logger LOG = Logger.getLogger(Job.class);
+
     final long id;
     final String name;
     private final String action;
     private final Project project;
+    private final RunListener log;
     private final Instant startedAt = Instant.now();
     private Counts counts = Counts.NONE;
     private boolean isRunning = true;
@@ -26,7 +30,8 @@ final class Job implements RunListener {
     private @Nullable String failure;
     private @Nullable String notice;
 
-    Job(long id, String action, String name, Project project) {
+    Job(long id, String action, String name, Project project, RunListener log) {
+        this.log = log;
         this.id = id;
         this.action = action;
         this.name = name;
@@ -36,7 +41,10 @@ final class Job implements RunListener {
     void perform(Consumer<Job> work) {
         try {
             work.accept(this);
+        } catch (Fault fault) {
+            failed(fault);
         } catch (RuntimeException e) {
+            LOG.error("a job of the console failed", e);
             fail(String.valueOf(e.getMessage()));
         } finally {
             end();
@@ -55,22 +63,25 @@ final class Job implements RunListener {
 
     @Override
     public synchronized void delivered(RunSummary summary) {
+        log.delivered(summary);
         lastRun = summary.id() == 0 ? lastRun : Long.valueOf(summary.id());
         Fault fault = summary.fault();
         if (fault == null) {
             counts = counts.plus(summary.counts());
         } else {
-            failed(fault);
+            fail(fault.getMessage());
         }
     }
 
     @Override
     public void failed(Fault fault) {
+        log.failed(fault);
         fail(fault.getMessage());
     }
 
     @Override
     public synchronized void notice(String message) {
+        log.notice(message);
         notice = project.redact(message);
     }
 

@@ -1,5 +1,7 @@
 package dev.sluice.console;
 
+import java.util.function.Function;
+import dev.sluice.camel.RunListener;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.sluice.project.Project;
@@ -19,6 +21,7 @@ final class Jobs implements AutoCloseable {
     private static final long STOP_SECONDS = 5;
 
     private final Project project;
+    private final Function<String, RunListener> logs;
     private final Deque<Job> newestFirst = new ArrayDeque<>();
     private final ExecutorService threads = Executors.newCachedThreadPool(BasicThreadFactory.builder()
             .namingPattern("sluice-job-%d")
@@ -26,8 +29,10 @@ final class Jobs implements AutoCloseable {
             .build());
     private long lastId;
 
-    Jobs(Project project) {
+    /** @param logs gives the service's log for a job's name */
+    Jobs(Project project, Function<String, RunListener> logs) {
         this.project = project;
+        this.logs = logs;
     }
 
     synchronized JsonNode start(String action, String name, Consumer<Job> work) {
@@ -38,7 +43,7 @@ final class Jobs implements AutoCloseable {
         if (running.size() >= MOST_AT_ONCE) {
             throw new Declined(409, "%d jobs are running; wait for one to end".formatted(MOST_AT_ONCE));
         }
-        Job job = new Job(++lastId, action, name, project);
+        Job job = new Job(++lastId, action, name, project, logs.apply(name));
         newestFirst.removeIf(old -> old.id <= job.id - KEPT && !old.isRunning());
         newestFirst.addFirst(job);
         threads.execute(() -> job.perform(work));

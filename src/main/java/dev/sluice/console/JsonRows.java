@@ -43,8 +43,12 @@ final class JsonRows implements Results {
         ObjectNode row = rows.addObject();
         for (int column = 0; column < values.length; column++) {
             Object value = values[column];
-            if (value instanceof Number) {
+            if (value instanceof Double number) {
+                row.put(names.get(column), number);
+            } else if (value instanceof Number) {
                 row.put(names.get(column), new BigDecimal(value.toString()));
+            } else if (value instanceof Boolean flag) {
+                row.put(names.get(column), flag);
             } else {
                 row.put(names.get(column), value == null ? null : Values.text(value));
             }

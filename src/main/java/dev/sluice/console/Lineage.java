@@ -1,5 +1,6 @@
 package dev.sluice.console;
 
+import java.util.Map;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -16,17 +17,9 @@ import java.util.regex.Pattern;
 
 /** What feeds what, as the route and table files tell it. */
 public final class Lineage {
-    /** A table that a query reads. Names that the query itself defines are taken out afterwards. */
-    private static final Pattern READ = Pattern.compile("(?i)\\b(?:from|join)\\s+([\\w.\"`]+)|,\\s*([\\w.\"`]+)");
-
-    private static final Pattern NAMED = Pattern.compile("(?i)\\b(\\w+)\\s+as\\s*\\(");
-    private static final Pattern NO_TABLE =
-            Pattern.compile("(?i)'[^']*'|\\b(?:extract|substring|trim)\\s*\\([^()]*\\)|\\bdistinct\\s+from\\b");
-
     private final Set<Node> nodes = new LinkedHashSet<>();
     private final Set<Edge> edges = new LinkedHashSet<>();
     private final TableFiles tables;
-    private final Set<String> known = new HashSet<>();
 
     public enum Kind {
         SOURCE,
@@ -47,8 +40,6 @@ public final class Lineage {
 
     public Lineage(List<RouteSketch> routes, TableFiles tables) {
         this.tables = tables;
-        known.addAll(tables.checks().keySet());
-        routes.forEach(route -> route.steps("load").forEach(load -> known.add(load.argument())));
         routes.forEach(route -> add(route, routes));
         for (SummaryFile summary : tables.summaries().values()) {
             if (nodes.contains(table(summary.detail())) || !nodes.contains(table(summary.name()))) {
@@ -64,6 +55,21 @@ public final class Lineage {
 
     public List<Edge> edges() {
         return List.copyOf(edges);
+    }
+
+    /** What the route takes its records from. */
+    public List<String> sourcesOf(RouteSketch route) {
+        return edges.stream()
+                .filter(edge -> edge.to().equals(new Node(Kind.ROUTE, route.id())) && !edge.how().equals("lookup"))
+                .map(edge -> edge.from().name())
+                .toList();
+    }
+
+    /** What an {@code etl:extract} reads, as a query. */
+    public static String queryOf(RouteSketch.Line extract) {
+        Map<String, String> options = extract.options();
+        return options.getOrDefault(
+                "query", "select %s from \"%s\"".formatted(options.getOrDefault("columns", "*"), options.get("table")));
     }
 
     JsonNode json() {
@@ -103,30 +109,14 @@ public final class Lineage {
     }
 
     private List<Node> sourcesOf(RouteSketch.Line extract) {
-        String table = extract.options().get("table");
         boolean isInWarehouse = extract.argument().equals(Connections.WAREHOUSE);
-        Set<String> names =
-                table == null ? tablesIn(extract.options().getOrDefault("query", ""), isInWarehouse) : Set.of(table);
+        List<String> names = new QueryOutline(queryOf(extract), (any, column) -> false).tables();
         return names.isEmpty()
                 ? List.of(new Node(Kind.SOURCE, extract.argument()))
                 : names.stream()
                         .map(name ->
                                 isInWarehouse ? table(name) : new Node(Kind.SOURCE, extract.argument() + "." + name))
                         .toList();
-    }
-
-    /** After a comma a name may as well be a column's, so only one of the project's tables counts there. */
-    private Set<String> tablesIn(String query, boolean isInWarehouse) {
-        Set<String> names = new LinkedHashSet<>();
-        READ.matcher(NO_TABLE.matcher(query).replaceAll(" ")).results().forEach(found -> {
-            boolean isSure = found.group(1) != null;
-            String name = found.group(isSure ? 1 : 2).replaceAll("[\"`]", "");
-            if (isSure || (isInWarehouse && known.contains(name))) {
-                names.add(name);
-            }
-        });
-        NAMED.matcher(query).results().forEach(named -> names.remove(named.group(1)));
-        return names;
     }
 
     private Node table(String name) {

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** How every route fares: all that the first page needs to say what broke, and why. */
 record Overview(Project project, Routes routes, Jobs jobs) {
-    private static final int RECENT = 20;
+    static final int RECENT = 20;
 
     JsonNode read() {
         Instant now = Instant.now();
@@ -27,6 +27,10 @@ record Overview(Project project, Routes routes, Jobs jobs) {
         ArrayNode all = overview.putArray("routes");
         try (Session session = project.warehouse().open()) {
             routes.sketches().forEach(route -> all.add(describe(route, session)));
+            overview.set("workflows", new WorkflowBoard(project, routes).all(session));
+            overview.set("alerts", JsonRows.of(session, """
+                    select name, level, owner, subject, message, occurrences, first_at, last_at from etl_alert
+                    where stage <> 'closed' order by level, last_at desc limit 100"""));
             overview.set("failures", JsonRows.of(session, """
                     select * from etl_run where status in ('failed', 'blocked') and started_at >= ?
                     order by id desc limit 10""", now.minus(Duration.ofDays(1))));
@@ -42,9 +46,9 @@ record Overview(Project project, Routes routes, Jobs jobs) {
                 .put("schedule", route.schedule())
                 .put("state", state(route.id(), isOn))
                 .put("off_because", route.absence())
-                .put("can_run", isOn && !route.isPushed())
+                .put("can_run", isOn && route.canRun())
                 .put("can_backfill", isOn && route.isTriggered())
-                .put("can_pause", isOn && route.canPause());
+                .put("can_pause", routes.pauses().canPause(route.id()));
         ArrayNode steps = json.putArray("steps");
         route.steps().forEach(step -> steps.add(step.toString()));
         ArrayNode targets = json.putArray("targets");
@@ -68,7 +72,7 @@ record Overview(Project project, Routes routes, Jobs jobs) {
         if (!isOn) {
             return "off";
         }
-        if (routes.pauses().has(id)) {
+        if (routes.pauses().has(id) && routes.pauses().canPause(id)) {
             return "paused";
         }
         return routes.isStandingBy(id) ? "standing by" : "running";
@@ -84,9 +88,8 @@ record Overview(Project project, Routes routes, Jobs jobs) {
             return null;
         }
         long id = run.get("id").asLong();
-        String status = run.get("status").asText();
-        if (!status.equals("ok")) {
-            return problem(status, run.get("message").asText("")).put("run", id);
+        if (!run.get("status").asText().equals("ok")) {
+            return problemOf(run);
         }
         return session
                 .rows("select message from etl_error where run_id = ? and kind = 'warning' order by number limit 1", id)
@@ -94,6 +97,10 @@ record Overview(Project project, Routes routes, Jobs jobs) {
                 .findFirst()
                 .map(warning -> problem("warning", warning.text(0)).put("run", id))
                 .orElse(null);
+    }
+
+    static JsonNode problemOf(JsonNode run) {
+        return problem(run.get("status").asText(), run.get("message").asText("")).set("run", run.get("id"));
     }
 
     private void addStream(String id, ObjectNode json) {

@@ -1,5 +1,12 @@
 package dev.sluice.console;
 
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.time.temporal.ChronoUnit;
+import dev.sluice.option.Option;
+import dev.sluice.option.Suggestion;
+import org.apache.commons.lang3.StringUtils;
 import dev.sluice.delivery.BadTable;
 import dev.sluice.fault.Mistake;
 import io.vertx.ext.web.RoutingContext;
@@ -11,6 +18,7 @@ import java.util.Optional;
 record Request(RoutingContext context) {
     private static final int PAGE = 50;
     private static final int LONGEST_PAGE = 1000;
+    private static final int MOST_DATES = 3660;
 
     Optional<String> find(String name) {
         Optional<String> value =
@@ -38,12 +46,53 @@ record Request(RoutingContext context) {
         return number(name).orElse(fallback);
     }
 
-    Optional<LocalDate> date(String name) {
+    private Optional<LocalDate> date(String name) {
         try {
             return find(name).map(LocalDate::parse);
         } catch (DateTimeParseException e) {
             throw new Mistake("%s takes a date such as 2024-06-01, not \"%s\"".formatted(name, e.getParsedString()), e);
         }
+    }
+
+    /** From {@code from} to {@code to}, or none. */
+    List<LocalDate> dates() {
+        Optional<LocalDate> from = date("from");
+        Optional<LocalDate> to = date("to");
+        if (from.isEmpty() && to.isEmpty()) {
+            return List.of();
+        }
+        if (from.isEmpty() || to.isEmpty() || from.get().isAfter(to.get())) {
+            throw new Mistake("a backfill needs both from and to, and from must not be after to");
+        }
+        if (ChronoUnit.DAYS.between(from.get(), to.get()) >= MOST_DATES) {
+            throw new Mistake("a backfill takes at most %d dates".formatted(MOST_DATES));
+        }
+        return from.get().datesUntil(to.get().plusDays(1)).toList();
+    }
+
+    boolean flag(String name) {
+        return find(name).map(Option.flag(name, "")::parse).orElse(false);
+    }
+
+    Map<String, String> parameters() {
+        Map<String, String> parameters = new TreeMap<>();
+        for (String pair : context.queryParam("param")) {
+            if (pair.indexOf('=') < 1) {
+                throw new Mistake("param takes NAME=VALUE, not \"%s\"".formatted(pair));
+            }
+            parameters.put(StringUtils.substringBefore(pair, '='), StringUtils.substringAfter(pair, '='));
+        }
+        return parameters;
+    }
+
+    /** A mistyped filter must not widen a replay, nor a mistyped date turn a backfill into a run. */
+    Request taking(String... names) {
+        for (String name : context.queryParams().names()) {
+            if (!List.of(names).contains(name)) {
+                throw Suggestion.unknown("parameter", name, List.of(names));
+            }
+        }
+        return this;
     }
 
     long limit() {

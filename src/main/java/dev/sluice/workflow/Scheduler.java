@@ -1,5 +1,6 @@
 package dev.sluice.workflow;
 
+import java.util.function.Predicate;
 import dev.sluice.fault.Fault;
 import dev.sluice.project.Project;
 import dev.sluice.warehouse.Fence;
@@ -29,6 +30,7 @@ public final class Scheduler implements AutoCloseable {
     private final Conductor conductor;
     private final Clock clock;
     private final Function<String, WorkflowHost> hosts;
+    private final Predicate<String> isPaused;
     private final ScheduledExecutorService watch = Executors.newSingleThreadScheduledExecutor(Crew.threads());
     private final ExecutorService workers = Executors.newCachedThreadPool(Crew.threads());
     private final Set<String> working = ConcurrentHashMap.newKeySet();
@@ -37,7 +39,8 @@ public final class Scheduler implements AutoCloseable {
     private volatile List<WorkflowFile> workflows = List.of();
 
     /** @param hosts gives the host for a workflow's name */
-    public Scheduler(Project project, Conductor conductor, Clock clock, Function<String, WorkflowHost> hosts) {
+    public Scheduler(Project project, Conductor conductor, Clock clock, Function<String, WorkflowHost> hosts, Predicate<String> isPaused) {
+        this.isPaused = isPaused;
         this.project = project;
         this.conductor = conductor;
         this.clock = clock;
@@ -69,14 +72,16 @@ public final class Scheduler implements AutoCloseable {
                     new Timetable(project, conductor, workflow, lease == null ? Fence.NONE : lease.fence());
             if (timetable.fence().isHeld()) {
                 begin("deadlines", workflow, host -> timetable.watchDeadlines(now));
-                begin("schedule", workflow, host -> timetable.runDue(now, host));
-                begin("resumption", workflow, timetable::resumeUnfinished);
+                if (!isPaused.test(workflow.name())) {
+                    begin("schedule", workflow, host -> timetable.runDue(now, host));
+                    begin("resumption", workflow, timetable::resumeUnfinished);
+                }
             }
         }
     }
 
     /** Does the work on a thread that ends with the service. */
-    public void submit(Runnable work) {
+    private void submit(Runnable work) {
         workers.execute(work);
     }
 

@@ -1,0 +1,72 @@
+import { html, svg } from './dom.js';
+
+const [WIDTH, HEIGHT, ACROSS, DOWN, MARGIN, LETTERS] = [160, 46, 206, 66, 14, 20];
+
+/** Puts each node to the right of all that feeds it, and level with the first of those where there is room. */
+function layOut(nodes, edges) {
+  const places = new Map();
+  const taken = new Set();
+  const entered = new Set();
+  const lowest = () => Math.max(-1, ...[...places.values()].map(({ row }) => row));
+  const place = (id) => {
+    if (!entered.has(id)) {
+      entered.add(id);
+      const feeds = edges.filter((edge) => edge.to === id)
+        .toSorted((one, other) => (one.how === 'lookup') - (other.how === 'lookup'))
+        .map((edge) => place(edge.from))
+        .filter(Boolean);
+      const column = Math.max(-1, ...feeds.map((feed) => feed.column)) + 1;
+      let row = feeds[0]?.row ?? lowest() + 1;
+      while (taken.has(`${column} ${row}`)) {
+        row += 1;
+      }
+      for (let passed = (feeds[0]?.column ?? -1) + 1; passed <= column; passed += 1) {
+        taken.add(`${passed} ${row}`);
+      }
+      places.set(id, { column, row, x: MARGIN + column * ACROSS, y: MARGIN + row * DOWN });
+    }
+    return places.get(id);
+  };
+  nodes.forEach((node) => place(node.id));
+  return places;
+}
+
+function reach(id, edges, near, far) {
+  const found = new Set([id]);
+  found.forEach((next) => edges.filter((edge) => edge[near] === next).forEach((edge) => found.add(edge[far])));
+  return found;
+}
+
+function arrow(from, to, how) {
+  const [x1, y1, x2, y2] = [from.x + WIDTH, from.y + HEIGHT / 2, to.x, to.y + HEIGHT / 2];
+  const bend = x2 > x1 ? x2 - (ACROSS - WIDTH) : x1;
+  const d = `M${x1} ${y1}H${bend}C${bend + 26} ${y1} ${x2 - 34} ${y2} ${x2 - 7} ${y2}h6`;
+  return svg('path', { class: how, d, 'marker-end': 'url(#tip)' }, svg('title', {}, how));
+}
+
+/** Draws nodes of `id`, `kind`, `name` and perhaps `state` and `href`, and edges of `from`, `to` and `how`. */
+export function graph(nodes, edges) {
+  const places = layOut(nodes, edges);
+  const arrows = edges.map((edge) => arrow(places.get(edge.from), places.get(edge.to), edge.how));
+  const light = (id) => {
+    const lit = id && new Set([...reach(id, edges, 'from', 'to'), ...reach(id, edges, 'to', 'from')]);
+    const isDim = (...ids) => Boolean(lit) && !ids.every((one) => lit.has(one));
+    boxes.forEach((box, index) => box.classList.toggle('dim', isDim(nodes[index].id)));
+    arrows.forEach((path, index) => path.classList.toggle('dim', isDim(edges[index].from, edges[index].to)));
+  };
+  const boxes = nodes.map(({ id, kind, name, state, href }) => {
+    const { x, y } = places.get(id);
+    return svg('a', {
+      class: `${kind} ${state ?? ''}`, href, tabindex: 0,
+      onmouseenter: () => light(id), onfocus: () => light(id), onmouseleave: () => light(), onblur: () => light(),
+    },
+    svg('title', {}, name),
+    svg('rect', { x, y, width: WIDTH, height: HEIGHT, rx: state ? 16 : 6 }),
+    svg('text', { class: 'kind', x: x + 12, y: y + 18 }, state ? `${kind} · ${state}` : kind),
+    svg('text', { x: x + 12, y: y + 35 }, name.length > LETTERS ? `…${name.slice(1 - LETTERS)}` : name));
+  });
+  const extent = (axis, size) => Math.max(...[...places.values()].map((place) => place[axis])) + size + MARGIN;
+  return html('div.scroll', {}, svg('svg', { class: 'graph', width: extent('x', WIDTH), height: extent('y', HEIGHT) },
+    svg('marker', { id: 'tip', viewBox: '0 0 6 6', refX: 6, refY: 3, markerWidth: 5, markerHeight: 5 }, svg('path', { d: 'M0 0L6 3L0 6z' })),
+    arrows, boxes));
+}
