@@ -38,7 +38,22 @@ record FieldDocs(Project project, List<RouteSketch> routes, Lineage lineage) {
             String kind,
             String from,
             String rules,
-            List<String> inputs) {}
+            List<String> inputs) {
+        /** A {@code *} stands for each column of its table that is used further on, if any is. */
+        Stream<Line> spelledOut(List<String> used) {
+            List<String> columns = used.stream()
+                    .filter(input -> name.equals("*") && input.startsWith(table + "."))
+                    .map(input -> input.substring(table.length() + 1))
+                    .distinct()
+                    .toList();
+            return columns.isEmpty() ? Stream.of(this) : columns.stream().map(this::as);
+        }
+
+        private Line as(String column) {
+            List<String> named = inputs.stream().map(input -> StringUtils.chop(input) + column).toList();
+            return new Line(table, column, type, kind, column, rules, named);
+        }
+    }
 
     List<Line> lines() {
         List<Line> lines = new ArrayList<>();

@@ -33,11 +33,7 @@ public final class BadTable {
             long limit,
             @Nullable String search) {
         /** Every reject that still waits. */
-        public static final Filter ALL_OPEN = new Filter(null, null, null, false, Long.MAX_VALUE);
-
-        public Filter(@Nullable Long run, @Nullable String field, @Nullable String rule, boolean replayed, long limit) {
-            this(run, field, rule, replayed, limit, null);
-        }
+        public static final Filter ALL_OPEN = new Filter(null, null, null, false, Long.MAX_VALUE, null);
 
         /** As a condition on a bad table. */
         public String condition(Syntax sql) {
