@@ -1,11 +1,11 @@
 package dev.sluice.camel;
 
-import java.util.Set;
 import dev.sluice.project.Project;
 import dev.sluice.warehouse.Answer;
 import dev.sluice.warehouse.Session;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;

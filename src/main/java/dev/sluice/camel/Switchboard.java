@@ -1,6 +1,5 @@
 package dev.sluice.camel;
 
-import java.util.concurrent.ConcurrentSkipListSet;
 import dev.sluice.fault.Outage;
 import dev.sluice.project.Project;
 import dev.sluice.warehouse.Replica;
@@ -10,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ConcurrentSkipListSet;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Processor;
 import org.apache.camel.Route;

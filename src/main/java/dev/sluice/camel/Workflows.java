@@ -1,7 +1,5 @@
 package dev.sluice.camel;
 
-import dev.sluice.delivery.Progress;
-import dev.sluice.delivery.RunRequest;
 import dev.sluice.fault.Mistake;
 import dev.sluice.project.Project;
 import dev.sluice.workflow.Conductor;
@@ -16,7 +14,6 @@ import java.time.Duration;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.Lock;

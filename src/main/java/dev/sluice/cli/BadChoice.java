@@ -22,7 +22,10 @@ final class BadChoice {
     @Nullable
     String rule;
 
-    @CommandLine.Option(names = "--search", paramLabel = "TEXT", description = "Only those whose record or message holds this.")
+    @CommandLine.Option(
+            names = "--search",
+            paramLabel = "TEXT",
+            description = "Only those whose record or message holds this.")
     @Nullable
     String search;
 

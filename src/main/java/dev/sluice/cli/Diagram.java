@@ -24,8 +24,10 @@ final class Diagram {
 
     static String ofColumns(List<FieldDocs.Line> fields) {
         Diagram diagram = new Diagram();
-        List<String> used = fields.stream().flatMap(field -> field.inputs().stream()).toList();
-        for (FieldDocs.Line field : fields.stream().flatMap(field -> field.spelledOut(used)).toList()) {
+        List<String> used =
+                fields.stream().flatMap(field -> field.inputs().stream()).toList();
+        for (FieldDocs.Line field :
+                fields.stream().flatMap(field -> field.spelledOut(used)).toList()) {
             String column = diagram.node("[%s]", field.table() + "." + field.name());
             field.inputs().forEach(input -> diagram.link(diagram.node("[%s]", input), field.kind(), column));
         }

@@ -30,7 +30,10 @@ final class DocsCommand extends ProjectCommand {
         return invocation.camel().run(project, false, context -> {
             try (Routes routes = new Routes(context, project)) {
                 routes.check();
-                print(new ProjectDocs(project, routes.sketches(), routes.workflows().all()), invocation.terminal());
+                print(
+                        new ProjectDocs(
+                                project, routes.sketches(), routes.workflows().all()),
+                        invocation.terminal());
                 invocation.terminal().flush();
                 return ExitCode.DONE;
             }

@@ -1,16 +1,15 @@
 package dev.sluice.cli;
 
-import dev.sluice.console.Lineage;
-import dev.sluice.console.QueryOutline;
-import dev.sluice.project.Connections;
-import dev.sluice.record.Names;
-import java.util.stream.Stream;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.camel.RouteSketch;
+import dev.sluice.console.Lineage;
+import dev.sluice.console.QueryOutline;
 import dev.sluice.option.Option;
 import dev.sluice.option.YamlNode;
+import dev.sluice.project.Connections;
 import dev.sluice.project.Project;
+import dev.sluice.record.Names;
 import dev.sluice.table.Derived;
 import dev.sluice.table.Field;
 import dev.sluice.table.SummaryFile;
@@ -21,6 +20,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +50,9 @@ record FieldDocs(Project project, List<RouteSketch> routes, Lineage lineage) {
         }
 
         private Line as(String column) {
-            List<String> named = inputs.stream().map(input -> StringUtils.chop(input) + column).toList();
+            List<String> named = inputs.stream()
+                    .map(input -> StringUtils.chop(input) + column)
+                    .toList();
             return new Line(table, column, type, kind, column, rules, named);
         }
     }
@@ -186,7 +188,8 @@ record FieldDocs(Project project, List<RouteSketch> routes, Lineage lineage) {
 
     /** The table's columns that the SQL names. */
     private static List<String> named(String sql, String table, List<Line> lines) {
-        List<String> words = List.of(sql.replaceAll("'[^']*'", " ").toLowerCase(Locale.ROOT).split("(?U)\\W+"));
+        List<String> words =
+                List.of(sql.replaceAll("'[^']*'", " ").toLowerCase(Locale.ROOT).split("(?U)\\W+"));
         return lines.stream()
                 .filter(line ->
                         line.table().equals(table) && words.contains(line.name().toLowerCase(Locale.ROOT)))

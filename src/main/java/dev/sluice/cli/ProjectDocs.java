@@ -1,6 +1,5 @@
 package dev.sluice.cli;
 
-import dev.sluice.workflow.WorkflowFile;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.camel.RouteSketch;
@@ -13,6 +12,7 @@ import dev.sluice.table.Check;
 import dev.sluice.table.SummaryFile;
 import dev.sluice.table.TableFile;
 import dev.sluice.warehouse.Results;
+import dev.sluice.workflow.WorkflowFile;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -124,16 +124,17 @@ record ProjectDocs(Project project, List<RouteSketch> routes, List<WorkflowFile>
 
     private void writeSchedule(Results results) {
         for (WorkflowFile workflow : workflows) {
-            workflow.steps().forEach(step -> row(
-                    results,
-                    workflow.name(),
-                    workflow.owner(),
-                    cronOf(workflow),
-                    Objects.toString(workflow.finishBy(), null),
-                    step.route(),
-                    String.join(", ", step.after()),
-                    Integer.toString(step.retries()),
-                    step.timeout() == null ? null : step.timeout().toSeconds() + "s"));
+            workflow.steps()
+                    .forEach(step -> row(
+                            results,
+                            workflow.name(),
+                            workflow.owner(),
+                            cronOf(workflow),
+                            Objects.toString(workflow.finishBy(), null),
+                            step.route(),
+                            String.join(", ", step.after()),
+                            Integer.toString(step.retries()),
+                            step.timeout() == null ? null : step.timeout().toSeconds() + "s"));
         }
         routes.stream()
                 .filter(route -> route.schedule() != null)

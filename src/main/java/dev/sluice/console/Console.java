@@ -1,6 +1,5 @@
 package dev.sluice.console;
 
-import java.util.function.Function;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sluice.camel.Routes;
 import dev.sluice.option.Option;
@@ -8,6 +7,7 @@ import dev.sluice.project.Project;
 import dev.sluice.web.Access;
 import io.vertx.ext.web.Router;
 import java.util.List;
+import java.util.function.Function;
 
 /** The web page and its JSON API, under {@code /console/}. */
 public final class Console implements AutoCloseable {

@@ -66,7 +66,8 @@ record Controls(Routes routes, Jobs jobs) {
 
     JsonNode replay(Request request) {
         String table = request.text("table");
-        BadTable.Filter filter = request.taking("run", "field", "rule", "search").rejects(Long.MAX_VALUE);
+        BadTable.Filter filter =
+                request.taking("run", "field", "rule", "search").rejects(Long.MAX_VALUE);
         return jobs.start(
                 "replay",
                 table,

@@ -1,6 +1,5 @@
 package dev.sluice.console;
 
-import org.jboss.logging.Logger;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sluice.camel.RunListener;
 import dev.sluice.delivery.Counts;
@@ -11,6 +10,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** One thing that an operator has set off, and how far it has come. */

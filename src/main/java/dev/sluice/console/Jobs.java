@@ -1,9 +1,8 @@
 package dev.sluice.console;
 
-import java.util.function.Function;
-import dev.sluice.camel.RunListener;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import dev.sluice.camel.RunListener;
 import dev.sluice.project.Project;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -12,6 +11,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.commons.lang3.concurrent.BasicThreadFactory;
 
 /** Runs what operators set off, in the background, and remembers the latest. The lasting record is the run log. */

@@ -1,6 +1,5 @@
 package dev.sluice.console;
 
-import java.util.Map;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -9,11 +8,10 @@ import dev.sluice.option.Option;
 import dev.sluice.project.Connections;
 import dev.sluice.table.SummaryFile;
 import dev.sluice.table.TableFiles;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
 
 /** What feeds what, as the route and table files tell it. */
 public final class Lineage {
@@ -35,7 +33,7 @@ public final class Lineage {
         }
     }
 
-    /** @param how {@code read}, {@code lookup}, {@code call}, {@code summary}, or the way of writing */
+    /** A link, whose {@code how} is {@code read}, {@code lookup}, {@code call}, {@code summary}, or the way of writing */
     public record Edge(Node from, Node to, String how) {}
 
     public Lineage(List<RouteSketch> routes, TableFiles tables) {
@@ -60,7 +58,8 @@ public final class Lineage {
     /** What the route takes its records from. */
     public List<String> sourcesOf(RouteSketch route) {
         return edges.stream()
-                .filter(edge -> edge.to().equals(new Node(Kind.ROUTE, route.id())) && !edge.how().equals("lookup"))
+                .filter(edge -> edge.to().equals(new Node(Kind.ROUTE, route.id()))
+                        && !edge.how().equals("lookup"))
                 .map(edge -> edge.from().name())
                 .toList();
     }

@@ -100,7 +100,8 @@ record Overview(Project project, Routes routes, Jobs jobs) {
     }
 
     static JsonNode problemOf(JsonNode run) {
-        return problem(run.get("status").asText(), run.get("message").asText("")).set("run", run.get("id"));
+        return problem(run.get("status").asText(), run.get("message").asText(""))
+                .set("run", run.get("id"));
     }
 
     private void addStream(String id, ObjectNode json) {

@@ -152,7 +152,8 @@ public final class QueryOutline {
                 && (before.is("as", "(", "end")
                         || before.isName()
                         || before.text().matches("(?s)[\\d':].+|\\d"));
-        List<SqlWord> value = item.subList(0, isAliased ? Math.max(1, item.size() - (before.is("as") ? 2 : 1)) : item.size());
+        List<SqlWord> value =
+                item.subList(0, isAliased ? Math.max(1, item.size() - (before.is("as") ? 2 : 1)) : item.size());
         String written = sql.substring(value.get(0).start(), last(value).end()).replaceAll("\\s+", " ");
         String name = isAliased || item.size() == 1 ? columnOf(last(item)) : written;
         into.columns.add(new Column(name, written, inputs(value, named, scope)));
@@ -176,9 +177,11 @@ public final class QueryOutline {
     /** Not a function, a type, or a unit as in {@code interval 1 day} and {@code extract(year from d)}. */
     private static boolean isColumn(List<SqlWord> words, int place) {
         String before = place == 0 ? "" : lower(words.get(place - 1).text());
-        String after = place == words.size() - 1 ? "" : lower(words.get(place + 1).text());
-        boolean isUnit = words.get(place).is("year", "quarter", "month", "week", "day", "hour", "minute", "epoch", "dow")
-                && after.equals("from");
+        String after =
+                place == words.size() - 1 ? "" : lower(words.get(place + 1).text());
+        boolean isUnit =
+                words.get(place).is("year", "quarter", "month", "week", "day", "hour", "minute", "epoch", "dow")
+                        && after.equals("from");
         return words.get(place).isName()
                 && !isUnit
                 && !before.matches("(?s)as|at|over|['\\d].*")

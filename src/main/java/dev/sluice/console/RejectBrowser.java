@@ -17,8 +17,6 @@ import org.apache.commons.lang3.StringUtils;
 /** The rejects that still wait: by table, by reason and one by one. */
 record RejectBrowser(Project project) {
     private static final String ENDING = "_bad";
-    private static final Option<RejectExport.Format> FORMAT =
-            Option.choice("format", "The format of the file.", RejectExport.Format.values());
 
     JsonNode tables() {
         ArrayNode tables = JsonNodeFactory.instance.arrayNode();
@@ -60,7 +58,7 @@ record RejectBrowser(Project project) {
 
     String export(Request request, OutputStream out) throws IOException {
         RejectExport.Format format =
-                request.find(FORMAT.name()).map(FORMAT::parse).orElse(RejectExport.Format.XLSX);
+                request.choice("format", RejectExport.Format.values()).orElse(RejectExport.Format.XLSX);
         BadTable table = table(request);
         new RejectExport(table).write(request.rejects(Long.MAX_VALUE), format, out);
         return table.name() + "." + Option.word(format);

@@ -1,18 +1,18 @@
 package dev.sluice.console;
 
-import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
-import java.time.temporal.ChronoUnit;
-import dev.sluice.option.Option;
-import dev.sluice.option.Suggestion;
-import org.apache.commons.lang3.StringUtils;
 import dev.sluice.delivery.BadTable;
 import dev.sluice.fault.Mistake;
+import dev.sluice.option.Option;
+import dev.sluice.option.Suggestion;
 import io.vertx.ext.web.RoutingContext;
 import java.time.LocalDate;
 import java.time.format.DateTimeParseException;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.commons.lang3.StringUtils;
 
 /** The values in a request's path and query. An empty one counts as absent. */
 record Request(RoutingContext context) {
@@ -68,6 +68,10 @@ record Request(RoutingContext context) {
             throw new Mistake("a backfill takes at most %d dates".formatted(MOST_DATES));
         }
         return from.get().datesUntil(to.get().plusDays(1)).toList();
+    }
+
+    <T extends Enum<T>> Optional<T> choice(String name, T[] choices) {
+        return find(name).map(Option.choice(name, "", choices)::parse);
     }
 
     boolean flag(String name) {

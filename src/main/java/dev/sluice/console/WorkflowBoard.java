@@ -70,11 +70,13 @@ record WorkflowBoard(Project project, Routes routes) {
         ArrayNode recent = JsonRows.of(session, RUNS + Overview.RECENT, workflow.name(), Long.MAX_VALUE);
         json.set("recent", recent);
         json.set("last_run", recent.get(0));
-        String success = "select max(finished_at) as finished_at from etl_workflow_run where workflow = ? and status = 'ok'";
-        json.set("last_success", JsonRows.of(session, success, workflow.name()).path(0).get("finished_at"));
+        String success =
+                "select max(finished_at) as finished_at from etl_workflow_run where workflow = ? and status = 'ok'";
+        json.set(
+                "last_success",
+                JsonRows.of(session, success, workflow.name()).path(0).get("finished_at"));
         JsonNode last = recent.path(0);
         return json.set(
-                "problem",
-                last.path("status").asText().matches("failed|blocked") ? Overview.problemOf(last) : null);
+                "problem", last.path("status").asText().matches("failed|blocked") ? Overview.problemOf(last) : null);
     }
 }

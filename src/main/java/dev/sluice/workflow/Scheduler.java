@@ -1,6 +1,5 @@
 package dev.sluice.workflow;
 
-import java.util.function.Predicate;
 import dev.sluice.fault.Fault;
 import dev.sluice.project.Project;
 import dev.sluice.warehouse.Fence;
@@ -18,6 +17,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /**
  * Keeps the workflows of a service to their timetables, each on the replica that holds its lease. A firing wakes it.
@@ -39,7 +39,12 @@ public final class Scheduler implements AutoCloseable {
     private volatile List<WorkflowFile> workflows = List.of();
 
     /** @param hosts gives the host for a workflow's name */
-    public Scheduler(Project project, Conductor conductor, Clock clock, Function<String, WorkflowHost> hosts, Predicate<String> isPaused) {
+    public Scheduler(
+            Project project,
+            Conductor conductor,
+            Clock clock,
+            Function<String, WorkflowHost> hosts,
+            Predicate<String> isPaused) {
         this.isPaused = isPaused;
         this.project = project;
         this.conductor = conductor;

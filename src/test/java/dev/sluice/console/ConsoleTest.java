@@ -60,7 +60,9 @@ class ConsoleTest extends WarehouseTest {
     void aWorkflowIsBackfilledNamesItsFailedStepAndResumes() throws Exception {
         Shop shop = new Shop(Shop.define(project).serve());
         String backfill = "workflows/nightly/run?from=2024-06-01&to=2024-06-02";
-        assertThat(line(shop.job(backfill), "status", "message")).startsWith("failed,").contains("stock");
+        assertThat(line(shop.job(backfill), "status", "message"))
+                .startsWith("failed,")
+                .contains("stock");
 
         JsonNode nightly = shop.get("overview").at("/workflows/0");
         assertThat(line(nightly, "id", "next_run", "problem/level", "last_success", "steps/1/after/0"))

@@ -42,7 +42,8 @@ class ControlsTest {
         before.service().close();
         project.write("routes/nightly.workflow.yaml", "schedule: '* * * * * ?'\nsteps: {days: {}}");
         Shop shop = new Shop(project.serve());
-        assertThat(rows(shop.get("overview").get("workflows"), "state", "next_run")).containsExactly("paused,");
+        assertThat(rows(shop.get("overview").get("workflows"), "state", "next_run"))
+                .containsExactly("paused,");
         Awaitility.await()
                 .during(Duration.ofMillis(2200))
                 .until(() -> shop.get("workflows/nightly/runs").isEmpty());
@@ -70,16 +71,19 @@ class ControlsTest {
         assertThat(shop.refusal("POST", "workflows/days/run", 404)).contains("unknown workflow");
         assertThat(shop.refusal("POST", "routes/days/run?form=2024-06-01", 400)).contains("\"form\"");
         assertThat(shop.refusal("POST", "routes/days/run?from=2024-06-01", 400)).contains("both from and to");
-        assertThat(shop.refusal("POST", "routes/days/run?from=today&to=today", 400)).contains("takes a date");
+        assertThat(shop.refusal("POST", "routes/days/run?from=today&to=today", 400))
+                .contains("takes a date");
         assertThat(shop.refusal("POST", "routes/days/run?param=region", 400)).contains("NAME=VALUE");
         assertThat(shop.refusal("POST", "routes/days/run?force=maybe", 400)).contains("maybe");
-        assertThat(shop.refusal("POST", "routes/orders/run?from=2024-06-01&to=2024-06-01", 400)).contains("no dates");
+        assertThat(shop.refusal("POST", "routes/orders/run?from=2024-06-01&to=2024-06-01", 400))
+                .contains("no dates");
         assertThat(shop.refusal("POST", "routes/events/run", 400)).contains("stream");
         assertThat(shop.refusal("POST", "routes/events/pause", 400)).contains("cannot be paused");
         assertThat(shop.refusal("POST", "rejects/orders/replay?rules=min", 400)).contains("\"rules\"");
         assertThat(shop.refusal("GET", "runs?limit=1001", 400)).contains("1 to 1000");
         assertThat(shop.refusal("GET", "runs/9", 404)).contains("no run 9");
-        assertThat(shop.refusal("GET", "rejects/a%22;drop%20table%20etl_run;--", 400)).contains("there is no table");
+        assertThat(shop.refusal("GET", "rejects/a%22;drop%20table%20etl_run;--", 400))
+                .contains("there is no table");
         assertThat(shop.refusal("GET", "routes/days/run", 404)).contains("nothing at this path");
         assertThat(shop.get("runs")).isEmpty();
     }

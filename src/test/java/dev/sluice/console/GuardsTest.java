@@ -25,9 +25,14 @@ class GuardsTest {
         assertThat(send(READ, "Host: etl.example:8080")).contains(" 403 ", "sluice.console.token");
         assertThat(send(READ, "Host: localhost", "X-Forwarded-For: 192.0.2.1")).contains(" 403 ");
         // After DNS rebinding, the browser takes the service for the page's own site.
-        assertThat(send(PAUSE, "Host: rebound.example", "Origin: http://rebound.example", "Sec-Fetch-Site: same-origin"))
+        assertThat(send(
+                        PAUSE,
+                        "Host: rebound.example",
+                        "Origin: http://rebound.example",
+                        "Sec-Fetch-Site: same-origin"))
                 .contains(" 403 ");
-        assertThat(send(PAUSE, "Host: localhost", "Origin: https://other.example")).contains(" 403 ");
+        assertThat(send(PAUSE, "Host: localhost", "Origin: https://other.example"))
+                .contains(" 403 ");
         assertThat(send(PAUSE, "Host: localhost", "Origin: null")).contains(" 403 ");
         assertThat(send(PAUSE, "Host: localhost", "Sec-Fetch-Site: cross-site", "Sec-Fetch-Dest: document"))
                 .contains(" 403 ");
@@ -47,8 +52,10 @@ class GuardsTest {
         String token = "Authorization: Bearer let-me-in";
         assertThat(send(READ, "Host: localhost")).contains(" 401 ");
         assertThat(send("GET /console//api/./overview", "Host: localhost")).contains(" 401 ");
-        assertThat(send(PAUSE, "Host: localhost", "Authorization: Bearer only-events")).contains(" 401 ");
-        assertThat(send(PAUSE, "Host: etl.example", token, "Origin: https://other.example")).contains(" 403 ");
+        assertThat(send(PAUSE, "Host: localhost", "Authorization: Bearer only-events"))
+                .contains(" 401 ");
+        assertThat(send(PAUSE, "Host: etl.example", token, "Origin: https://other.example"))
+                .contains(" 403 ");
         assertThat(send(READ, "Host: etl.example", token)).contains(" 200 ").doesNotContain("hidden", "\"paused\"");
         assertThat(send("GET /console/api/lineage", "Host: etl.example", token))
                 .contains("source:http://127.0.0.1:1\"")
@@ -59,7 +66,8 @@ class GuardsTest {
         try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
             socket.setSoTimeout(60_000);
             String text = "%s HTTP/1.1\r\n%s\r\nConnection: close\r\nContent-Length: 0\r\n\r\n";
-            socket.getOutputStream().write(text.formatted(request, String.join("\r\n", headers)).getBytes(UTF_8));
+            socket.getOutputStream()
+                    .write(text.formatted(request, String.join("\r\n", headers)).getBytes(UTF_8));
             return new String(socket.getInputStream().readAllBytes(), UTF_8);
         }
     }

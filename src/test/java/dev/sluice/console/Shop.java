@@ -34,7 +34,8 @@ record Shop(TestProject.Service service) {
                 """);
         return allowing(1, project)
                 .route("orders", "read", "validate:orders", "load:orders")
-                .routeFrom("direct:days", "days", "extract:warehouse?query=select cast(:date as date) as due", "load:days")
+                .routeFrom(
+                        "direct:days", "days", "extract:warehouse?query=select cast(:date as date) as due", "load:days")
                 .routeFrom("direct:stock", "stock", "extract:warehouse?table=stock", "load:ods_stock?mode=overwrite");
     }
 
