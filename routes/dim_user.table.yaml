@@ -5,3 +5,5 @@ fields:
   level:      {type: text, in: [bronze, silver, gold]}
   valid_from: {type: timestamp, required: true}
   valid_to:   {type: timestamp}
+checks:
+  - {measure: rejected, above: 0, then: block}

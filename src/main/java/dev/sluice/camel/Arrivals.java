@@ -15,6 +15,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.camel.util.function.Suppliers;
@@ -54,7 +55,7 @@ final class Arrivals {
      *
      * @param isOnlyLook whether no later look will come, so that this one waits out the quiet period, once for all
      */
-    List<Drop> whole(List<Path> files, List<String> companionSuffixes, boolean isOnlyLook, RunListener listener)
+    List<Drop> whole(List<Path> files, List<String> companionSuffixes, boolean isOnlyLook, Consumer<String> tell)
             throws InterruptedException {
         Set<String> reasons = new LinkedHashSet<>();
         Map<Path, List<Path>> parts = new LinkedHashMap<>();
@@ -92,7 +93,7 @@ final class Arrivals {
                 reasons.add(file.getFileName() + " is still being written, so it waits");
             }
         });
-        reasons.stream().filter(reason -> !told.contains(reason)).forEach(listener::notice);
+        reasons.stream().filter(reason -> !told.contains(reason)).forEach(tell);
         told = reasons;
         return drops;
     }

@@ -57,6 +57,10 @@ record EtlRoute(
         return from.scheme().equals(CronComponent.SCHEME);
     }
 
+    boolean takesDrops() {
+        return from.scheme().equals("file") || from.scheme().equals(SftpDropComponent.SCHEME);
+    }
+
     boolean sendsTo(EtlRoute other) {
         return addresses.stream().anyMatch(address -> address.target().equals(other.from.target()));
     }

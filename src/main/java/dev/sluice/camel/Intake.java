@@ -137,7 +137,7 @@ final class Intake<T> {
                 .flatMap(step ->
                         step instanceof Checksum checksum ? checksum.companionSuffix().stream() : Stream.empty())
                 .toList();
-        List<Drop> drops = arrivals.whole(files, companions, ownOrder != null, order().listener());
+        List<Drop> drops = arrivals.whole(files, companions, ownOrder != null, order().listener()::notice);
         if (!hasOwnOrder()) {
             drops.sort(Drop.OLDEST_FIRST);
         }

@@ -27,7 +27,6 @@ import org.jspecify.annotations.Nullable;
 /** A project's routes in a running Camel context: to check, to serve, or to run one of them once. */
 public final class Routes implements AutoCloseable {
     static final Set<String> TRIGGERS = Set.of("direct", "seda", "timer", "quartz", "scheduler", "cron");
-    static final Set<String> DROPS = Set.of("file", SftpDropComponent.SCHEME);
     private static final Duration GRACE = Duration.ofSeconds(20);
 
     private final CamelContext context;
@@ -133,6 +132,11 @@ public final class Routes implements AutoCloseable {
         on().forEach(route -> Probes.sources(context, project, route, mistakes, untried));
         refuse(mistakes);
         return untried;
+    }
+
+    /** A line for each piece of bad practice, in a project that has passed {@link #check}. */
+    public List<String> warnings() {
+        return BadPractice.find(context, project, List.copyOf(catalog.all()));
     }
 
     /** Tells a route's source that this position is cleared. */
@@ -325,7 +329,7 @@ public final class Routes implements AutoCloseable {
     private boolean runsOnlyAsStep(EtlRoute route) {
         return catalog.workflows().hasStep(route.id())
                 && context.getRoute(route.id()) != null
-                && (DROPS.contains(route.from().scheme()) || !startsByItself(route));
+                && (route.takesDrops() || !startsByItself(route));
     }
 
     private boolean startsByItself(EtlRoute route) {

@@ -5,7 +5,9 @@ import dev.sluice.delivery.RunSummary;
 import dev.sluice.fault.Fault;
 import dev.sluice.workflow.StepResult;
 import dev.sluice.workflow.WorkflowHost;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.Lock;
@@ -21,17 +23,30 @@ record StepHost(Routes routes, String workflow, Function<String, RunListener> li
         implements WorkflowHost {
 
     @Override
-    public StepResult run(RunRequest request) {
+    public StepResult run(RunRequest request, List<Path> files) {
         Collector collector = new Collector(listeners.apply(request.route()));
         turn.lock();
         try {
-            routes.run(new Run(request, collector), null);
+            Run run = new Run(request, collector);
+            if (files.isEmpty()) {
+                routes.run(run, null);
+            }
+            for (Iterator<Path> next = files.iterator(); next.hasNext() && collector.faults.isEmpty(); ) {
+                routes.run(run, next.next());
+            }
         } catch (RuntimeException e) {
             collector.failed(Faults.of(e));
         } finally {
             turn.unlock();
         }
         return new StepResult(List.copyOf(collector.deliveries), List.copyOf(collector.faults));
+    }
+
+    @Override
+    public boolean areWhole(List<Path> files) throws InterruptedException {
+        Arrivals arrivals =
+                new Arrivals(new LocalShelf(), routes.project().settings().get(Arrivals.QUIET_PERIOD));
+        return arrivals.whole(files, List.of(), true, reason -> {}).size() == files.size();
     }
 
     @Override

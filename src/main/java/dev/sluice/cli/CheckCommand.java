@@ -15,6 +15,7 @@ final class CheckCommand extends ProjectCommand {
             try (Routes routes = new Routes(context, project)) {
                 routes.check();
                 routes.probe().forEach(invocation.terminal()::complain);
+                routes.warnings().forEach(invocation.terminal()::complain);
                 routes.notes().forEach(invocation.terminal()::complain);
 
                 TableFiles tables = project.tables();

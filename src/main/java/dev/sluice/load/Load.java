@@ -72,7 +72,8 @@ public final class Load implements Sink {
             throw new Mistake(
                     "a table's name must have 1 to %d bytes, which \"%s\" has not".formatted(LONGEST_NAME_BYTES, name));
         }
-        if (name.matches("(?i)etl_(run|step|error|state|key|version|check|volume|outbox|replay|export)|.*_bad")) {
+        if (name.matches(
+                "(?i)etl_(run|step|error|state|key|version|check|volume|outbox|replay|export|workflow(_run|_step)?)|.*_bad")) {
             throw new Mistake(
                     "\"%s\" is a name of the kind that Sluice gives its own tables; choose another".formatted(name));
         }

@@ -111,6 +111,15 @@ public final class Retention {
                     .forEach(table -> remove(session, table.sql(), "run_id" + ids));
             return remove(session, "etl_run", "id" + ids);
         }));
+        note("etl_workflow_run", project.warehouse().write(List.of("etl_run"), session -> {
+            // A date's last run tells whether that date is done.
+            String old = """
+                    select id from etl_workflow_run where finished_at < %s
+                    and id not in (select max(id) from etl_workflow_run group by workflow, business_date)""".formatted(session.syntax().literal(before));
+            String ids = " in (select id from %s)".formatted(session.tables().scratchAs(old));
+            remove(session, "etl_workflow_step", "run_id" + ids);
+            return remove(session, "etl_workflow_run", "id" + ids);
+        }));
     }
 
     private long remove(Session session, String table, String condition) {

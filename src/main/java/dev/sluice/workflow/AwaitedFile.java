@@ -10,6 +10,8 @@ import java.nio.file.Path;
 import java.nio.file.PathMatcher;
 import java.time.LocalDate;
 import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.stream.StreamSupport;
 
 /** A file that a run waits for. Its path may hold the business date, and its name wildcards. */
 record AwaitedFile(Path path) {
@@ -22,16 +24,17 @@ record AwaitedFile(Path path) {
         String plain = dated(written, LocalDate.EPOCH);
         if (plain.isBlank() || plain.matches(".*([{}\\[\\]]|[*?].*/).*")) {
             throw new Mistake(
-                    "waitForFile takes a path with {date} or {yyyyMMdd}, and * or ? in its last name, not \"%s\""
+                    "the path \"%s\" may hold {date} or {yyyyMMdd}, and * or ? in its last name, but no other pattern"
                             .formatted(written));
         }
         return written;
     }
 
-    boolean isThere() {
+    /** Those that are there now, by name. */
+    List<Path> matches() {
         Path folder = path.getParent();
         if (folder == null || !Files.isDirectory(folder)) {
-            return false;
+            return List.of();
         }
         PathMatcher name = path.getFileSystem().getPathMatcher("glob:" + path.getFileName());
         boolean wantsHidden = isHidden(path);
@@ -40,7 +43,7 @@ record AwaitedFile(Path path) {
                 file -> name.matches(file.getFileName())
                         && isHidden(file) == wantsHidden
                         && Files.isRegularFile(file))) {
-            return found.iterator().hasNext();
+            return StreamSupport.stream(found.spliterator(), false).sorted().toList();
         } catch (IOException | DirectoryIteratorException e) {
             throw new Outage("cannot look into %s: %s".formatted(folder, e), e);
         }

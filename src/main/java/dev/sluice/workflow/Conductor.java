@@ -69,7 +69,7 @@ public final class Conductor {
                     : runAlone(order, host);
             Fault fault = ending.fault();
             if (fault != null) {
-                String advice = order.request().isTrial() ? "" : notices(order).advice();
+                String advice = order.request().isTrial() ? "" : order.advice();
                 host.failed(StepResult.of(fault.reworded(fault.getMessage() + advice)));
             }
             return ending.status();
@@ -109,7 +109,7 @@ public final class Conductor {
             Ending ending = new Execution(project, clock, claim.start(), host, claim).perform();
             Fault fault = ending.fault();
             claim.end(ending.status(), fault == null ? null : fault.getMessage());
-            notices(order).ended(ending);
+            notices(order).ended(ending, order.advice());
             return ending;
         } finally {
             running.remove(order.title());

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.Semaphore;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,7 @@ final class Execution {
     private final WorkflowHost host;
     private final Journal journal;
     private final Waiting waiting;
+    private final Semaphore slots;
     private final Set<String> done;
     private final Set<String> begun;
     private final Map<String, StepResult> failures = new TreeMap<>();
@@ -30,7 +32,8 @@ final class Execution {
         this.order = start.order();
         this.host = host;
         this.journal = journal;
-        this.waiting = new Waiting(project, clock, order, journal);
+        this.waiting = new Waiting(project, clock, order, journal, host);
+        this.slots = new Semaphore(order.workflow().parallelSteps(), true);
         this.done = new HashSet<>(start.done());
         this.begun = new HashSet<>(start.done());
     }
@@ -57,7 +60,7 @@ final class Execution {
     private void startReady(Crew<StepWork.Ended> crew) {
         for (WorkflowStep step : order.workflow().steps()) {
             if (done.containsAll(step.after()) && begun.add(step.route())) {
-                crew.start(new StepWork(step, order, host, journal, waiting)::perform);
+                crew.start(new StepWork(step, order, host, journal, waiting, slots)::perform);
             }
         }
     }

@@ -27,7 +27,7 @@ record Notices(Project project, WorkflowFile workflow, LocalDate date) {
         }
     }
 
-    void ended(Ending ending) {
+    void ended(Ending ending, String advice) {
         Fault fault = ending.fault();
         if (fault == null) {
             alerts().resolve(key("workflow"));
@@ -45,7 +45,7 @@ record Notices(Project project, WorkflowFile workflow, LocalDate date) {
                             key("workflow"),
                             workflow.owner(),
                             subject(outcome),
-                            fault.getMessage() + advice());
+                            fault.getMessage() + advice);
         }
     }
 
@@ -59,11 +59,6 @@ record Notices(Project project, WorkflowFile workflow, LocalDate date) {
         if (isDone) {
             alerts().resolve(key("deadline"));
         }
-    }
-
-    /** The end of a sentence about a run that did not finish. */
-    String advice() {
-        return "; \"sluice run %s --date %s\" resumes it".formatted(workflow.name(), date);
     }
 
     private static String stepsLeft(WorkflowRun run) {

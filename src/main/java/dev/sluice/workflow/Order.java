@@ -44,4 +44,10 @@ record Order(WorkflowFile workflow, RunRequest request, WorkflowRun.Cause cause)
     String title() {
         return workflow.name() + " for " + date();
     }
+
+    /** The end of a sentence about a run that did not finish. */
+    String advice() {
+        return "; \"sluice run %s --date %s\"%s resumes it"
+                .formatted(workflow.name(), date(), request.parameters().isEmpty() ? "" : " with the same --param");
+    }
 }

@@ -4,9 +4,14 @@ import dev.sluice.fault.Fault;
 import dev.sluice.fault.Outage;
 import dev.sluice.workflow.WorkflowRun.Status;
 import java.time.Duration;
+import java.util.concurrent.Semaphore;
 
-/** One step of a run: its wait, its tries and their time-outs. */
-record StepWork(WorkflowStep step, Order order, WorkflowHost host, Journal journal, Waiting waiting) {
+/**
+ * One step of a run: its wait, its tries and their time-outs.
+ *
+ * @param slots one is held during each try
+ */
+record StepWork(WorkflowStep step, Order order, WorkflowHost host, Journal journal, Waiting waiting, Semaphore slots) {
     record Ended(String route, StepResult result) {}
 
     Ended perform() throws InterruptedException {
@@ -34,9 +39,10 @@ record StepWork(WorkflowStep step, Order order, WorkflowHost host, Journal journ
 
     private StepResult tryOnce() throws InterruptedException {
         Permit permit = new Permit(journal);
+        slots.acquire();
         try (Crew<StepResult> crew = new Crew<>()) {
             journal.began(step.route());
-            crew.start(() -> host.run(order.requestFor(step, permit)));
+            crew.start(() -> host.run(order.requestFor(step, permit), waiting.filesOf(step)));
             Duration timeout = step.timeout();
             StepResult result =
                     timeout == null ? crew.next() : crew.next(timeout).orElse(null);
@@ -49,6 +55,8 @@ record StepWork(WorkflowStep step, Order order, WorkflowHost host, Journal journ
             return permit.isHeld() ? result : result.cutShort(permit.reason());
         } catch (Fault fault) {
             return StepResult.of(fault);
+        } finally {
+            slots.release();
         }
     }
 

@@ -5,16 +5,21 @@ import dev.sluice.project.Project;
 import dev.sluice.warehouse.Fence;
 import dev.sluice.workflow.WorkflowRun.Cause;
 import dev.sluice.workflow.WorkflowRun.Status;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.LocalTime;
-import java.util.function.BooleanSupplier;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** Holds a run or a step at its gate. A dry run and a sample wait for nothing. */
-record Waiting(Project project, Clock clock, Order order, Fence fence) {
+record Waiting(Project project, Clock clock, Order order, Fence fence, WorkflowHost host) {
     private static final long FIRST_PAUSE_MILLIS = 50;
     private static final long LONGEST_PAUSE_MILLIS = 2000;
+
+    private interface Awaited {
+        boolean hasCome() throws InterruptedException;
+    }
 
     /** Tells of each thing that it has to wait for, and throws an outage when the gate's time is up. */
     void pass(Gate gate, Consumer<String> tell) throws InterruptedException {
@@ -33,8 +38,27 @@ record Waiting(Project project, Clock clock, Order order, Fence fence) {
         }
         for (String written : gate.files()) {
             AwaitedFile file = AwaitedFile.of(project.folder(), written, order.date());
-            await("the file " + project.folder().relativize(file.path()), file::isThere, giveUp, tell);
+            await("the file " + project.folder().relativize(file.path()), () -> isWhole(file), giveUp, tell);
         }
+    }
+
+    /** What the step is to read; none if it reads its own source. */
+    List<Path> filesOf(WorkflowStep step) {
+        String written = step.file();
+        if (written == null) {
+            return List.of();
+        }
+        AwaitedFile file = AwaitedFile.of(project.folder(), written, order.date());
+        List<Path> files = file.matches();
+        if (files.isEmpty()) {
+            throw new Outage("there is no file " + project.folder().relativize(file.path()));
+        }
+        return files;
+    }
+
+    private boolean isWhole(AwaitedFile file) throws InterruptedException {
+        List<Path> files = file.matches();
+        return !files.isEmpty() && host.areWhole(files);
     }
 
     private boolean isDone(String workflow) {
@@ -44,11 +68,9 @@ record Waiting(Project project, Clock clock, Order order, Fence fence) {
                 .isPresent();
     }
 
-    private void await(String what, BooleanSupplier hasCome, Instant giveUp, Consumer<String> tell)
+    private void await(String what, Awaited awaited, Instant giveUp, Consumer<String> tell)
             throws InterruptedException {
-        for (long pause = FIRST_PAUSE_MILLIS;
-                !hasCome.getAsBoolean();
-                pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
+        for (long pause = FIRST_PAUSE_MILLIS; !awaited.hasCome(); pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
             if (!clock.instant().isBefore(giveUp) || !fence.isHeld()) {
                 throw new Outage("gave up waiting for " + what);
             }

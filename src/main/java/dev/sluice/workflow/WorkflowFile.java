@@ -22,6 +22,7 @@ public record WorkflowFile(
         @Nullable LocalTime finishBy,
         boolean isRepeatable,
         int parallelDates,
+        int parallelSteps,
         Set<Moment> notices,
         Map<String, String> parameters,
         Gate gate,

@@ -24,6 +24,9 @@ public final class WorkflowKeys {
     static final Option<Integer> PARALLEL_DATES = Option.number(
                     "parallelDates", "How many dates of a backfill run at once.", 1)
             .orElse("1");
+    static final Option<Integer> PARALLEL_STEPS = Option.number(
+                    "parallelSteps", "How many steps of a run load at once.", 1)
+            .orElse("4");
     static final Option<WorkflowFile.Moment> NOTIFY =
             Option.choice("notify", "The moments of a run at which a notice goes out.", WorkflowFile.Moment.values());
     static final Option<String> PARAMS =
@@ -33,6 +36,9 @@ public final class WorkflowKeys {
 
     static final Option<String> AFTER =
             Option.of("after", "The steps that must be done first.", "a list", text -> text);
+    static final Option<String> FILE = Option.text(
+            "file",
+            "Waits for this file, hands it to the route, and leaves it there. It may hold *, {date} and {yyyyMMdd}.");
     static final Option<Integer> RETRIES = Option.number(
                     "retries", "How often a step is tried again after an outage or a time-out.", 0)
             .orElse("0");
@@ -59,6 +65,7 @@ public final class WorkflowKeys {
             FINISH_BY,
             REPEATABLE,
             PARALLEL_DATES,
+            PARALLEL_STEPS,
             NOTIFY,
             PARAMS,
             RETRIES,
@@ -69,8 +76,8 @@ public final class WorkflowKeys {
             WAIT_FOR_WORKFLOW,
             WAIT_TIMEOUT,
             STEPS);
-    public static final List<Option<?>> STEP =
-            List.of(AFTER, RETRIES, RETRY_DELAY, TIMEOUT, NOT_BEFORE, WAIT_FOR_FILE, WAIT_FOR_WORKFLOW, WAIT_TIMEOUT);
+    public static final List<Option<?>> STEP = List.of(
+            AFTER, FILE, RETRIES, RETRY_DELAY, TIMEOUT, NOT_BEFORE, WAIT_FOR_FILE, WAIT_FOR_WORKFLOW, WAIT_TIMEOUT);
 
     private WorkflowKeys() {}
 

@@ -29,6 +29,7 @@ final class WorkflowSyntax {
                 file.find(WorkflowKeys.FINISH_BY).orElse(null),
                 file.get(WorkflowKeys.REPEATABLE),
                 file.get(WorkflowKeys.PARALLEL_DATES),
+                file.get(WorkflowKeys.PARALLEL_STEPS),
                 items(file, WorkflowKeys.NOTIFY)
                         .map(item -> item.as(WorkflowKeys.NOTIFY))
                         .collect(Collectors.toSet()),
@@ -66,6 +67,7 @@ final class WorkflowSyntax {
                 route,
                 step.place(),
                 items(step, WorkflowKeys.AFTER).map(YamlNode::text).toList(),
+                step.find(WorkflowKeys.FILE).orElse(null),
                 inherited(step, WorkflowKeys.RETRIES).orElseThrow(),
                 inherited(step, WorkflowKeys.RETRY_DELAY).orElseThrow(),
                 inherited(step, WorkflowKeys.TIMEOUT).orElse(null),
@@ -75,7 +77,7 @@ final class WorkflowSyntax {
     private Gate gate(YamlNode owner) {
         return new Gate(
                 owner.find(WorkflowKeys.NOT_BEFORE).orElse(null),
-                items(owner, WorkflowKeys.WAIT_FOR_FILE)
+                Stream.concat(items(owner, WorkflowKeys.WAIT_FOR_FILE), items(owner, WorkflowKeys.FILE))
                         .map(item -> item.convert(AwaitedFile::checked))
                         .toList(),
                 items(owner, WorkflowKeys.WAIT_FOR_WORKFLOW).map(Reference::of).toList(),
