@@ -58,7 +58,7 @@ record EtlRoute(
     }
 
     boolean takesDrops() {
-        return from.scheme().equals("file") || from.scheme().equals(SftpDropComponent.SCHEME);
+        return Routes.DROPS.contains(from.scheme());
     }
 
     boolean sendsTo(EtlRoute other) {

@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** A project's routes in a running Camel context: to check, to serve, or to run one of them once. */
 public final class Routes implements AutoCloseable {
     static final Set<String> TRIGGERS = Set.of("direct", "seda", "timer", "quartz", "scheduler", "cron");
+    static final Set<String> DROPS = Set.of("file", SftpDropComponent.SCHEME);
     private static final Duration GRACE = Duration.ofSeconds(20);
 
     private final CamelContext context;
@@ -136,7 +137,12 @@ public final class Routes implements AutoCloseable {
 
     /** A line for each piece of bad practice, in a project that has passed {@link #check}. */
     public List<String> warnings() {
-        return BadPractice.find(context, project, List.copyOf(catalog.all()));
+        return BadPractice.find(
+                context,
+                project,
+                on().stream()
+                        .filter(route -> context.getRoute(route.id()) != null)
+                        .toList());
     }
 
     /** Tells a route's source that this position is cleared. */

@@ -20,7 +20,7 @@ class NightlyExampleTest extends WarehouseTest {
     @Test
     void aBackfillThatFailsResumesAndRepeatsADayEndsAsACleanOneDoes() throws IOException {
         install(project);
-        project.write(THURSDAY, "Receipt,Store ID,Qty,Price,Sold At\nR-0699,01,1,free,2024-06-06 10:00:00\n");
+        project.write(THURSDAY, Files.readString(Path.of(THURSDAY)).replace("2024-06-06", "Thursday"));
 
         assertThat(project.tryRun("nightly", WEEK).exitsWith(3).err())
                 .contains("nightly for 2024-06-06 is blocked at the step dwd_sale", "go on with --from 2024-06-06");

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class ScheduleTest {
@@ -74,6 +75,30 @@ class ScheduleTest {
     }
 
     @Test
+    void aMissedDeadlineIsAlertedUntilItsDateIsDoneAndOneStillAheadIsNot() {
+        try (TestProject project = atNoon().set("sluice.alerts.error=log:told")) {
+            copy(project, "head", Flows.ONE_ROW);
+            project.run("head");
+            for (var flow : Map.of("early", "06:00", "late", "23:00").entrySet()) {
+                workflow(
+                        project,
+                        flow.getKey(),
+                        "{schedule: 0 0 1 * * ?, finishBy: '%s', waitForFile: go, steps: {head: {}}}"
+                                .formatted(flow.getValue()));
+                project.rows("insert into etl_workflow select '%s', t, t, t from (select now() - interval 13 hour as t)"
+                        .formatted(flow.getKey()));
+            }
+            project.serve();
+            String alerts = "select regexp_replace(subject, ' for [0-9-]+', ''), lower(stage) from etl_alert";
+            project.awaitRows(alerts, "early was not done by 06:00,open");
+
+            project.write("go", "");
+
+            project.awaitRows(alerts, "early was not done by 06:00,closed");
+        }
+    }
+
+    @Test
     void savedWorkflowsAreReloadedAndABrokenOneIsNamed() throws IOException {
         try (TestProject project = atNoon()) {
             copy(project, "head", Flows.ONE_ROW);
@@ -104,5 +129,13 @@ class ScheduleTest {
         return new TestProject()
                 .set("sluice.zone="
                         + ZoneOffset.ofHours(12 - LocalTime.now(ZoneOffset.UTC).getHour()));
+    }
+
+    @Test
+    void aZoneThatIsAnOffsetHoldsInTheWarehouseToo() {
+        try (TestProject project = new TestProject().set("sluice.zone=+08:00")) {
+            assertThat(project.rows("select cast('2024-06-01 08:00:00' as timestamptz)"))
+                    .containsExactly("2024-06-01T00:00:00Z");
+        }
     }
 }

@@ -152,8 +152,7 @@ class WorkflowRunTest {
 
         assertThat(project.run("flow", "--dry-run").read()).isOne();
 
-        assertThat(project.rows("select id from etl_workflow_run union all select id from etl_run"))
-                .isEmpty();
+        assertThat(project.rows("show tables")).isEmpty();
     }
 
     private CompletableFuture<TestProject.Outcome> begin(String name) {

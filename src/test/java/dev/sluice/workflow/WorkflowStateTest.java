@@ -77,7 +77,7 @@ class WorkflowStateTest extends WarehouseTest {
 
     @Test
     void shardsShareABackfillWhoseDatesRunSideBySideWithTheirParameters() {
-        copy(project, "days", "select concat(:shop, :till) as place, cast(:date as date) as seen");
+        copy(project, "days", "select concat(lower(:shop), lower(:till)) as place, cast(:date as date) as seen");
         workflow(project, "flow", "{parallelDates: 3, params: {shop: north, till: a}, steps: {days: {}}}");
 
         project.run("flow", "--from", "2024-06-01", "--to", "2024-06-05", "--shard", "0/2", "--param", "till=b");
@@ -96,10 +96,11 @@ class WorkflowStateTest extends WarehouseTest {
     @Test
     void theServiceCatchesUpOnMissedDatesAndAlertsOfTheirDeadlines() {
         LocalDate today = LocalDate.now(ZoneOffset.UTC);
-        project.set("sluice.alerts.error=direct:nobody");
+        project.set("sluice.alerts.error=log:told");
         copy(project, "days", Flows.ONE_ROW);
         workflow(project, "flow", "{schedule: 0 0 0 * * ?, finishBy: '00:00:01', steps: {days: {}}}");
         workflow(project, "latest", "{schedule: 0 0 0 * * ?, catchUp: false, steps: {days: {}}}");
+        project.run("days");
         for (String name : List.of("flow", "latest")) {
             execute("insert into etl_workflow values ('%s', '%2$s 12:00:00', '%2$s 12:00:00', '%2$s 12:00:00')"
                     .formatted(name, today.minusDays(3)));

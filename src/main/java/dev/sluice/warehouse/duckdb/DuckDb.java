@@ -1,5 +1,6 @@
 package dev.sluice.warehouse.duckdb;
 
+import dev.sluice.fault.Mistake;
 import dev.sluice.fault.Outage;
 import dev.sluice.record.Schema;
 import dev.sluice.warehouse.Dialect;
@@ -73,11 +74,16 @@ public final class DuckDb implements Dialect {
         return connection;
     }
 
+    /** DuckDB knows an offset only by a name such as {@code Etc/GMT-8}, whose sign is the other way round. */
     private static String zone(ZoneId zone) {
-        return zone.getRules().isFixedOffset()
-                ? ZoneId.ofOffset("GMT", zone.getRules().getOffset(Instant.EPOCH))
-                        .getId()
-                : zone.getId();
+        if (!zone.getRules().isFixedOffset()) {
+            return zone.getId();
+        }
+        int seconds = zone.getRules().getOffset(Instant.EPOCH).getTotalSeconds();
+        if (seconds % 3600 != 0) {
+            throw new Mistake("DuckDB has no zone %s; name a region, such as Asia/Kolkata".formatted(zone));
+        }
+        return "Etc/GMT" + (seconds > 0 ? "-" : "+") + Math.abs(seconds / 3600);
     }
 
     private synchronized DuckDBConnection database() throws SQLException {
