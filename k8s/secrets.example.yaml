@@ -10,3 +10,4 @@ stringData:
   SLUICE_CONNECTIONS_SHOP_URL: jdbc:postgresql://shop/shop
   SLUICE_CONNECTIONS_SHOP_USERNAME: reader
   SLUICE_CONNECTIONS_SHOP_PASSWORD: change-me
+  SLUICE_METRICS_TOKEN: change-me

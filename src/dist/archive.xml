@@ -21,6 +21,7 @@
         <include>CHANGELOG.md</include>
         <include>LICENSE</include>
         <include>docs/**</include>
+        <include>monitoring/**</include>
         <include>routes/**</include>
         <include>schemas/**</include>
       </includes>

@@ -98,7 +98,15 @@ public final class AlertSettings {
         return Optional.ofNullable(owner).map(name -> spelling(OWNERS + name)).filter(endpoints::containsKey);
     }
 
-    List<String> ownersEndpoints() {
+    public static boolean isMailUri(String uri) {
+        return uri.startsWith("smtp:") || uri.startsWith("smtps:");
+    }
+
+    boolean isMail(String endpoint) {
+        return isMailUri(endpoints.getOrDefault(endpoint, ""));
+    }
+
+    public List<String> ownersEndpoints() {
         return endpoints.keySet().stream()
                 .filter(name -> name.startsWith(OWNERS))
                 .toList();

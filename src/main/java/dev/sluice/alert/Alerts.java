@@ -21,6 +21,7 @@ public final class Alerts {
     private final Project project;
     private final AlertSettings settings;
     private final UnstoredIncidents unstored = new UnstoredIncidents();
+    private volatile Runnable sender = () -> {};
 
     private Alerts(Project project) {
         this.project = project;
@@ -39,6 +40,11 @@ public final class Alerts {
         return !settings.endpoints().isEmpty();
     }
 
+    /** Names who is called after each call that may have left a message to send. */
+    public void sendBy(Runnable sender) {
+        this.sender = sender;
+    }
+
     /** Tells of a trouble, unless its key is open already; then it is counted, and told of again after a while. */
     public void raise(Level level, String key, @Nullable String owner, String subject, String text) {
         raise(new Alert(level, key, owner, subject, text));
@@ -53,6 +59,7 @@ public final class Alerts {
         try {
             if (isStoredOpen(key)) {
                 store(folding -> folding.resolve(key));
+                sender.run();
             }
         } catch (Fault | Refusal e) {
             LOG.debugf("%s stays open for now: %s", key, project.redact(String.valueOf(e.getMessage())));
@@ -63,6 +70,7 @@ public final class Alerts {
     public void notice(@Nullable String owner, String subject, String text) {
         Alert alert = new Alert(Level.INFO, "notice", owner, subject, text).fitToSend(project);
         storeOrKeep(folding -> folding.notice(alert));
+        sender.run();
     }
 
     /** The messages for an endpoint that could not be put in the outbox. Whoever sends one removes it. */
@@ -77,10 +85,7 @@ public final class Alerts {
         } else {
             storeOrKeep(raising);
         }
-    }
-
-    boolean isOpenUnstored(String key) {
-        return unstored.isOpen(key);
+        sender.run();
     }
 
     void resolveUnstored(String key) {

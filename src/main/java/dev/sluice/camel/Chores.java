@@ -1,13 +1,17 @@
 package dev.sluice.camel;
 
+import dev.sluice.alert.Alerts;
 import dev.sluice.delivery.Outbox;
 import dev.sluice.delivery.Sink;
+import dev.sluice.delivery.Witnesses;
 import dev.sluice.fault.Fault;
 import dev.sluice.fault.Mistake;
+import dev.sluice.project.Project;
 import dev.sluice.retention.Retention;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -29,12 +33,24 @@ final class Chores implements AutoCloseable {
     private final EtlComponent etl;
     private final Supplier<RouteCatalog> catalog;
     private final Courier courier;
+    private final @Nullable Alerting alerting;
     private @Nullable ScheduledExecutorService service;
 
-    Chores(EtlComponent etl, Supplier<RouteCatalog> catalog) {
+    Chores(EtlComponent etl, Routes routes) {
         this.etl = etl;
-        this.catalog = catalog;
+        this.catalog = routes::catalog;
         this.courier = new Courier(etl);
+        this.alerting = Alerts.of(etl.project()).isOn() ? new Alerting(routes, etl) : null;
+    }
+
+    /** What is wrong with the settings of alerts. Their endpoints take time to load, so a run does not try them. */
+    List<Mistake> mistakes(boolean triesEndpoints) {
+        List<Mistake> mistakes =
+                new ArrayList<>(Alerts.of(etl.project()).settings().mistakes());
+        if (alerting != null && triesEndpoints) {
+            mistakes.addAll(alerting.mistakes());
+        }
+        return mistakes;
     }
 
     Courier courier() {
@@ -55,16 +71,31 @@ final class Chores implements AutoCloseable {
         } catch (Fault fault) {
             run.listener().failed(fault);
         }
+        if (alerting != null && !run.request().isTrial()) {
+            alerting.sendNow();
+        }
+    }
+
+    /** For a run that ends by throwing. Returns the fault. */
+    Fault failed(Run run, Fault fault) {
+        if (!run.request().isTrial()) {
+            Witnesses.of(etl.project()).failed(run.request().route(), fault);
+        }
+        return fault;
     }
 
     void serve(List<EtlRoute> routes) {
-        close();
-        service = Executors.newScheduledThreadPool(2, work -> {
+        stop();
+        service = Executors.newScheduledThreadPool(alerting == null ? 2 : 6, work -> {
             Thread thread = new Thread(work, "sluice-chores");
             thread.setDaemon(true);
             return thread;
         });
         repeat(service, OUTBOX_PAUSE, courier::sendDue);
+        if (alerting != null) {
+            ScheduledExecutorService pool = service;
+            alerting.serve((pause, chore) -> repeat(pool, pause, chore));
+        }
         for (Sink sink :
                 routes.stream().flatMap(route -> route.sinks().stream()).toList()) {
             repeat(service, SETTLE_PAUSE, () -> sink.settle(etl.project()));
@@ -91,6 +122,22 @@ final class Chores implements AutoCloseable {
 
     @Override
     public void close() {
+        stop();
+        if (alerting != null) {
+            alerting.close();
+        }
+    }
+
+    /** Logs the failure of a chore, which its next turn may mend. */
+    static void attempt(Project project, Runnable chore) {
+        try {
+            chore.run();
+        } catch (RuntimeException e) {
+            LOG.warn(project.redact(Faults.of(e).getMessage()));
+        }
+    }
+
+    private void stop() {
         try {
             if (service != null) {
                 service.shutdownNow();
@@ -102,13 +149,7 @@ final class Chores implements AutoCloseable {
     }
 
     private void repeat(ScheduledExecutorService on, Duration pause, Runnable chore) {
-        Runnable guarded = () -> {
-            try {
-                chore.run();
-            } catch (RuntimeException e) {
-                LOG.warn(etl.project().redact(Faults.of(e).getMessage()));
-            }
-        };
+        Runnable guarded = () -> attempt(etl.project(), chore);
         var unused = on.scheduleWithFixedDelay(guarded, 0, pause.toMillis(), TimeUnit.MILLISECONDS);
     }
 

@@ -2,6 +2,7 @@ package dev.sluice.camel;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.fault.Fault;
 import dev.sluice.fault.Outage;
 import dev.sluice.format.JsonText;
 import dev.sluice.load.Posting;
@@ -19,6 +20,8 @@ import org.jboss.logging.Logger;
 
 /** Sends what is in the {@link Outbox}: at least once, and in order for each endpoint. */
 public final class Courier {
+    static final String MESSAGE_ID = "SluiceMessageId";
+
     private static final Logger LOG = Logger.getLogger(Courier.class);
     private static final int PAGE_MESSAGES = 500;
     private static final long PAGE_CHARACTERS = 4_000_000;
@@ -27,7 +30,12 @@ public final class Courier {
     private final EtlComponent etl;
     private final Map<String, Destination> destinations = new ConcurrentHashMap<>();
 
-    private record Destination(String name, String uri, Lock turn, Backoff backoff) {}
+    private record Destination(String name, String uri, Sender sender, Lock turn, Backoff backoff) {}
+
+    /** Returns once the endpoint has taken the message. */
+    interface Sender {
+        void send(String id, Map<String, Object> headers, String body);
+    }
 
     Courier(EtlComponent etl) {
         this.etl = etl;
@@ -35,10 +43,20 @@ public final class Courier {
 
     /** Says where the messages go that are stored under this name. A service sends them from then on. */
     public void register(String name, String uri) {
+        register(name, uri, (id, headers, body) -> {
+            headers.putIfAbsent(MESSAGE_ID, id);
+            if (uri.startsWith("kafka:") && headers.containsKey(Posting.KEY)) {
+                headers.put("kafka.KEY", headers.get(Posting.KEY));
+            }
+            etl.send(uri, headers, body);
+        });
+    }
+
+    void register(String name, String uri, Sender sender) {
         destinations.compute(
                 name,
-                (key, known) ->
-                        new Destination(name, uri, known == null ? new ReentrantLock() : known.turn(), new Backoff()));
+                (key, known) -> new Destination(
+                        name, uri, sender, known == null ? new ReentrantLock() : known.turn(), new Backoff()));
     }
 
     /** Sends all that waits for a registered endpoint, or fails with an {@link Outage}. */
@@ -115,23 +133,24 @@ public final class Courier {
                 "select number, headers, body %s and number <= ? order by number".formatted(BATCH), name, batch, last);
     }
 
-    private void send(Destination destination, String id, Answer message) {
-        Map<String, Object> headers = new HashMap<>(Map.of("SluiceMessageId", id));
+    private static void send(Destination destination, String id, Answer message) {
+        Map<String, Object> headers = new HashMap<>();
         JsonText.members(message.text(1))
                 .orElseThrow()
                 .forEach((name, value) -> headers.put(name, String.valueOf(value)));
-        if (destination.uri().startsWith("kafka:") && headers.containsKey(Posting.KEY)) {
-            headers.put("kafka.KEY", headers.get(Posting.KEY));
-        }
         try {
-            etl.send(destination.uri(), headers, message.text(2));
+            destination.sender().send(id, headers, message.text(2));
         } catch (RuntimeException e) {
-            // Camel's words may quote the URI, and a webhook's path is its secret.
-            String why = ExceptionUtils.getRootCauseMessage(e)
-                    .replaceAll("(\\w[\\w+-]*)://\\S+", "$1:...")
-                    .replace(destination.uri(), "the endpoint");
             throw new Outage("cannot send to %s: %s. The delivery is committed, and its messages wait in etl_outbox"
-                    .formatted(destination.name(), why));
+                    .formatted(destination.name(), reasonOf(e, destination.uri())));
         }
+    }
+
+    /** Camel's words may quote the URI, and a webhook's path is its secret. */
+    static String reasonOf(RuntimeException failure, String uri) {
+        return (failure instanceof Fault fault ? fault.getMessage() : ExceptionUtils.getRootCauseMessage(failure))
+                .replace(uri, "the endpoint")
+                .replaceAll("(?s).*Failed to resolve endpoint: .*? due to: ", "")
+                .replaceAll("(\\w[\\w+-]*)://\\S+", "$1:...");
     }
 }

@@ -7,6 +7,7 @@ import java.util.function.Supplier;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
+import org.apache.camel.Processor;
 import org.apache.camel.ProducerTemplate;
 import org.apache.camel.impl.engine.DefaultProducerTemplate;
 import org.apache.camel.support.DefaultComponent;
@@ -54,6 +55,11 @@ final class EtlComponent extends DefaultComponent {
     /** Returns once the endpoint has taken the message. */
     void send(String uri, Map<String, Object> headers, String body) {
         template.sendBodyAndHeaders(uri, body, headers);
+    }
+
+    /** Returns the exchange as the endpoint left it, with any failure. */
+    Exchange send(Endpoint endpoint, Processor writer) {
+        return template.send(endpoint, writer);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.sluice.camel;
 
 import dev.sluice.delivery.RunSummary;
+import dev.sluice.delivery.Witnesses;
 import dev.sluice.fault.Fault;
 import dev.sluice.project.Project;
 import org.apache.camel.Exchange;
@@ -27,6 +28,7 @@ record LoggingListener(String route, Project project) implements RunListener, Ex
     @Override
     public void failed(Fault fault) {
         LOG.error("{}: {}", route, project.redact(fault.getMessage()));
+        Witnesses.of(project).failed(route, fault);
     }
 
     @Override

@@ -55,7 +55,7 @@ public final class Routes implements AutoCloseable {
         SafeEndpoint.COMPONENTS.forEach((scheme, component) -> assembly.install(scheme, () -> component.apply(this)));
         switchboard = new Switchboard(context, project);
         pauses = new Pauses(project, switchboard);
-        chores = new Chores(etl, this::catalog);
+        chores = new Chores(etl, this);
         workflows = new Workflows(this, connections);
         catalog = read(project.tables());
     }
@@ -99,6 +99,11 @@ public final class Routes implements AutoCloseable {
         return Stream.concat(off, workflows.notes()).toList();
     }
 
+    /** The component that a route reads from, such as {@code kafka}. */
+    public String schemeOf(String id) {
+        return catalog.get(id).from().scheme();
+    }
+
     /** How the streams fare that are served. */
     public List<StreamStatus> streams() {
         return context.getRoutes().stream()
@@ -120,6 +125,7 @@ public final class Routes implements AutoCloseable {
     /** Builds every route without starting it, and throws all mistakes as one. */
     public void check() {
         List<Mistake> mistakes = new ArrayList<>(assembly.mistakesInServing(catalog));
+        mistakes.addAll(chores.mistakes(true));
         mistakes.addAll(assembly.build(on().stream()
                 .filter(route -> assembly.mistakesOf(catalog, route).isEmpty())
                 .toList()));
@@ -165,6 +171,7 @@ public final class Routes implements AutoCloseable {
     /** Starts what {@link #run} needs for one route. The route's own consumer does not start. */
     public void prepare(String id) {
         refuse(catalog.sharedMistakes());
+        refuse(chores.mistakes(false));
         EtlRoute route = connected(id);
         if (!route.from().isInternal()) {
             route.definition().getInput().setUri("direct:sluice-run-" + UUID.nameUUIDFromBytes(id.getBytes(UTF_8)));
@@ -183,7 +190,8 @@ public final class Routes implements AutoCloseable {
     }
 
     /** Runs a route that is served or prepared: on the file if one is given, else on what its source has now. */
-    public void run(Run run, @Nullable Path file) {
+    public void run(Run order, @Nullable Path file) {
+        Run run = Overheard.run(order, project);
         EtlRoute route = connected(run.request().route());
         if (!running().contains(route.id())) {
             throw new Mistake("the route \"%s\" is off, by its precondition or autoStartup".formatted(route.id()));
@@ -200,9 +208,9 @@ public final class Routes implements AutoCloseable {
                     PooledSqlComponent.drain(from, entry, run);
                 }
             } catch (IllegalArgumentException e) {
-                throw Faults.mistake(e).at(route.from().place());
+                throw chores.failed(run, Faults.mistake(e).at(route.from().place()));
             } catch (Exception e) {
-                throw Faults.of(e);
+                throw chores.failed(run, Faults.of(e));
             }
         } else if (file != null || TRIGGERS.contains(route.from().scheme())) {
             Exchange exchange = built.getConsumer().createExchange(true);

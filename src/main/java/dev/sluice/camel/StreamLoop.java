@@ -1,5 +1,6 @@
 package dev.sluice.camel;
 
+import dev.sluice.delivery.Witnesses;
 import dev.sluice.fault.Fault;
 import dev.sluice.fault.Mistake;
 import dev.sluice.source.Filling;
@@ -64,6 +65,10 @@ final class StreamLoop {
                     }
                     filling = new Filling(endpoint.cut());
                 } else if (filling.isEmpty() && System.nanoTime() - opened > PROBATION.toNanos()) {
+                    if (problem != null) {
+                        Witnesses.of(endpoint.routes().project())
+                                .recovered(run.request().route());
+                    }
                     recover();
                 }
             }

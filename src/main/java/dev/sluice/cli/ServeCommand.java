@@ -3,6 +3,7 @@ package dev.sluice.cli;
 import dev.sluice.camel.Routes;
 import dev.sluice.console.Console;
 import dev.sluice.console.Health;
+import dev.sluice.console.Metrics;
 import dev.sluice.project.Project;
 import dev.sluice.web.WebServer;
 import java.io.IOException;
@@ -27,7 +28,9 @@ class ServeCommand extends ProjectCommand {
         return invocation.camel().run(project, true, context -> {
             try (Routes routes = new Routes(context, project);
                     Console console = new Console(project, routes)) {
+                Metrics metrics = new Metrics(project, routes);
                 routes.serve();
+                metrics.mount(WebServer.router(context));
                 new Health(project, routes).mount(WebServer.router(context));
                 console.mount(WebServer.router(context));
                 WebServer.started(context);

@@ -1,5 +1,6 @@
 package dev.sluice.delivery;
 
+import dev.sluice.fault.Fault;
 import dev.sluice.warehouse.Session;
 import java.util.List;
 
@@ -14,4 +15,10 @@ public interface Witness {
      * @param isRecorded whether what {@link #record} wrote is committed
      */
     void ended(Source source, RunSummary summary, boolean isRecorded);
+
+    /** Something failed outside any delivery, such as the listing of a folder. */
+    default void failed(String route, Fault fault) {}
+
+    /** A stream that was held is open again, with nothing to deliver. */
+    default void recovered(String route) {}
 }

@@ -1,5 +1,6 @@
 package dev.sluice.delivery;
 
+import dev.sluice.fault.Fault;
 import dev.sluice.project.Project;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -20,6 +21,15 @@ public final class Witnesses {
 
     public void remove(Witness witness) {
         all.remove(witness);
+    }
+
+    /** Not for a trial, nor while the thread has a transaction open. */
+    public void failed(String route, Fault fault) {
+        all.forEach(witness -> witness.failed(route, fault));
+    }
+
+    public void recovered(String route) {
+        all.forEach(witness -> witness.recovered(route));
     }
 
     List<Witness> hearing(RunRequest request) {

@@ -12,9 +12,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.NoSuchElementException;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.eclipse.microprofile.config.spi.ConfigSource;
 
@@ -25,6 +26,7 @@ public final class Settings {
     /** With a separator before it, which keeps out the shell's PWD. */
     private static final Pattern SECRET_NAME = Pattern.compile("(?i)[._-].*" + Secrets.NAME + "$");
 
+    private static final Pattern WEBHOOK = Pattern.compile("https?://[^/?\\s]+/[^?\\s]+");
     private static final int FILE_ORDINAL = 260;
 
     private final SmallRyeConfig config;
@@ -80,12 +82,20 @@ public final class Settings {
         return config.getPropertyNames();
     }
 
-    /** The values of all settings whose names say that they are secret. */
+    /** The values of all settings whose names say that they are secret, and alerts' URLs, whose paths are. */
     List<String> secretValues() {
         return StreamSupport.stream(config.getPropertyNames().spliterator(), false)
-                .filter(name -> SECRET_NAME.matcher(name).find())
-                .map(name -> config.getConfigValue(name).getValue())
-                .filter(Objects::nonNull)
+                .flatMap(name -> {
+                    if (SECRET_NAME.matcher(name).find()) {
+                        return Stream.ofNullable(config.getConfigValue(name).getValue());
+                    }
+                    return name.startsWith("sluice.alerts.")
+                            ? WEBHOOK.matcher(String.valueOf(
+                                            config.getConfigValue(name).getValue()))
+                                    .results()
+                                    .map(MatchResult::group)
+                            : Stream.empty();
+                })
                 .toList();
     }
 }

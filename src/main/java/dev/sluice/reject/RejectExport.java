@@ -45,9 +45,22 @@ public final class RejectExport {
 
     /** Returns how many were written. The stream is left open. */
     public long write(BadTable.Filter filter, Format format, OutputStream out) throws IOException {
+        return write(filter, "true", format, out);
+    }
+
+    /** Writes a workbook of the newest open rejects whose ids are above {@code after}, up to {@code last}. */
+    public long writeBetween(long after, long last, long most, OutputStream out) throws IOException {
+        return write(
+                new BadTable.Filter(null, null, null, false, most, null),
+                "id > %s and id <= %s".formatted(after, last),
+                Format.XLSX,
+                out);
+    }
+
+    private long write(BadTable.Filter filter, String ids, Format format, OutputStream out) throws IOException {
         List<String> titles = new ArrayList<>(headings.own());
         try (TextSpool rows = new TextSpool()) {
-            gather(filter, titles, rows);
+            gather(filter, ids, titles, rows);
             OutputStream kept = CloseShieldOutputStream.wrap(out);
             try (Grid grid =
                     format == Format.XLSX ? new XlsxGrid(kept, titles, sheetRows) : new CsvGrid(kept, titles)) {
@@ -60,12 +73,12 @@ public final class RejectExport {
     }
 
     /** The headings are known only after the last record, so the rows wait on disk. */
-    private void gather(BadTable.Filter filter, List<String> titles, TextSpool rows) {
+    private void gather(BadTable.Filter filter, String ids, List<String> titles, TextSpool rows) {
         Map<String, Integer> places = new HashMap<>();
         Reject.Origins origins = new Reject.Origins();
         try (Session session = table.warehouse().openAsItIs()) {
-            String chosen =
-                    "from %s b where %s".formatted(table.table(session).sql(), filter.condition(session.syntax()));
+            String chosen = "from %s b where %s and %s"
+                    .formatted(table.table(session).sql(), ids, filter.condition(session.syntax()));
             long before = filter.limit() == Long.MAX_VALUE
                     ? 0
                     : session.number(

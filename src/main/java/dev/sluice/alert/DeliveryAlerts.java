@@ -1,0 +1,179 @@
+package dev.sluice.alert;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
+import dev.sluice.delivery.CheckResult;
+import dev.sluice.delivery.RunSummary;
+import dev.sluice.delivery.SchemaChange;
+import dev.sluice.delivery.Source;
+import dev.sluice.delivery.Witness;
+import dev.sluice.fault.Fault;
+import dev.sluice.option.Option;
+import dev.sluice.project.Project;
+import dev.sluice.table.Check.Measure;
+import dev.sluice.warehouse.Session;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.apache.commons.codec.digest.DigestUtils;
+
+/** Raises and resolves alerts in the transaction of the delivery that calls for them. */
+public final class DeliveryAlerts implements Witness {
+    private final Project project;
+    private final Alerts alerts;
+    private final Owners owners;
+
+    public DeliveryAlerts(Project project, Owners owners) {
+        this.project = project;
+        this.alerts = Alerts.of(project);
+        this.owners = owners;
+    }
+
+    /** A replay says nothing of how its route fares. */
+    @Override
+    public void record(Session session, Source source, RunSummary summary, List<SchemaChange> changes) {
+        if (source.isReplay()) {
+            return;
+        }
+        List<Consumer<Folding>> work = new ArrayList<>();
+        if (summary.fault() != null) {
+            work.add(folding -> folding.raise(failure(summary)));
+        } else {
+            List<String> open = new StoredIncidents(session).openKeys();
+            if (open.contains(routeKey(summary.route()))) {
+                work.add(folding -> folding.resolve(routeKey(summary.route())));
+            }
+            judgeChecks(summary, open, work);
+            judgeSilence(summary, open, work);
+            tellOf(changes, summary, work);
+        }
+        // Most deliveries have nothing to tell, and must not queue for the lock.
+        if (!work.isEmpty()) {
+            Folding folding = alerts.within(session);
+            work.forEach(piece -> piece.accept(folding));
+        }
+    }
+
+    @Override
+    public void ended(Source source, RunSummary summary, boolean isRecorded) {
+        if (summary.fault() == null) {
+            alerts.resolveUnstored(routeKey(summary.route()));
+        } else if (!isRecorded && !source.isReplay()) {
+            alerts.raise(failure(summary));
+        }
+    }
+
+    @Override
+    public void failed(String route, Fault fault) {
+        alerts.raise(alert(Level.ERROR, routeKey(route), List.of(), route, route + " failed", fault.getMessage()));
+    }
+
+    @Override
+    public void recovered(String route) {
+        alerts.resolve(routeKey(route));
+    }
+
+    private Alert failure(RunSummary summary) {
+        String route = summary.route();
+        String outcome = summary.status() == RunSummary.Status.BLOCKED ? " is blocked" : " failed";
+        return alert(
+                Level.ERROR,
+                routeKey(route),
+                summary.tables().keySet(),
+                route,
+                route + outcome,
+                summary.message() + origin(summary));
+    }
+
+    /** A warning ends when its check passes. One that needs no declaring is simply absent then. */
+    private void judgeChecks(RunSummary summary, List<String> open, List<Consumer<Folding>> work) {
+        String route = summary.route();
+        Map<String, List<CheckResult>> byKey = summary.checks().stream()
+                .filter(check -> check.measure() != Measure.SILENCE)
+                .collect(groupingBy(check -> checkKey(route, check.table()) + nameOf(check), TreeMap::new, toList()));
+        byKey.forEach((key, checks) -> {
+            CheckResult first = checks.get(0);
+            String failures = checks.stream()
+                    .filter(CheckResult::failed)
+                    .map(CheckResult::message)
+                    .collect(joining("\n"));
+            if (!failures.isEmpty()) {
+                String subject = "%s fails the check \"%s\"".formatted(first.table(), nameOf(first));
+                Alert alert =
+                        alert(Level.WARNING, key, List.of(first.table()), route, subject, failures + origin(summary));
+                work.add(folding -> folding.raise(alert));
+            } else if (open.contains(key)
+                    && checks.stream().allMatch(check -> check.status() == CheckResult.Status.PASSED)) {
+                work.add(folding -> folding.resolve(key));
+            }
+        });
+        summary.tables()
+                .forEach((table, counts) -> open.stream()
+                        .filter(key ->
+                                counts.read() > 0 && key.startsWith(checkKey(route, table)) && !byKey.containsKey(key))
+                        .forEach(key -> work.add(folding -> folding.resolve(key))));
+    }
+
+    /** The records that end a silence fail its check too, which is news only if nobody was told of it. */
+    private void judgeSilence(RunSummary summary, List<String> open, List<Consumer<Folding>> work) {
+        for (CheckResult check : summary.checks()) {
+            if (check.measure() != Measure.SILENCE) {
+                continue;
+            }
+            Alert alert = Watchdog.silence(project, check);
+            boolean hasRecords = summary.tables()
+                            .getOrDefault(check.table(), summary.counts())
+                            .read()
+                    > 0;
+            if (hasRecords && open.contains(alert.key())) {
+                work.add(folding -> folding.resolve(alert.key()));
+            } else if (check.failed()) {
+                work.add(hasRecords ? folding -> folding.mention(alert) : folding -> folding.raise(alert));
+            }
+        }
+    }
+
+    private void tellOf(List<SchemaChange> changes, RunSummary summary, List<Consumer<Folding>> work) {
+        changes.stream()
+                .collect(groupingBy(SchemaChange::table, TreeMap::new, toList()))
+                .forEach((table, ofTable) -> {
+                    String text = ofTable.stream().map(SchemaChange::message).collect(joining("\n"));
+                    // Each day's file has another name, and the same new column.
+                    String digest = DigestUtils.sha256Hex(text.replace(summary.source(), ""));
+                    Alert alert = alert(
+                            Level.WARNING,
+                            "schema %s %s".formatted(table, digest.substring(0, 12)),
+                            List.of(table),
+                            summary.route(),
+                            "the columns of %s have changed".formatted(table),
+                            text + origin(summary));
+                    work.add(folding -> folding.mention(alert));
+                });
+    }
+
+    private Alert alert(Level level, String key, Collection<String> tables, String route, String subject, String text) {
+        return new Alert(level, key, owners.of(project.tables(), tables, route), subject, text).fitToSend(project);
+    }
+
+    private static String origin(RunSummary summary) {
+        return "\n\nRoute: %s\nSource: %s".formatted(summary.route(), summary.source())
+                + (summary.id() == 0 ? "" : "\nDetails: sluice runs " + summary.id());
+    }
+
+    private static String nameOf(CheckResult check) {
+        return Option.word(check.measure()) + (check.field() == null ? "" : " " + check.field()) + " " + check.bound();
+    }
+
+    private static String routeKey(String route) {
+        return "route " + route;
+    }
+
+    private static String checkKey(String route, String table) {
+        return "check %s/%s/".formatted(route, table);
+    }
+}

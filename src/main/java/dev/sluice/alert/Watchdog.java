@@ -1,0 +1,71 @@
+package dev.sluice.alert;
+
+import dev.sluice.delivery.CheckResult;
+import dev.sluice.delivery.CheckSilence;
+import dev.sluice.fault.Outage;
+import dev.sluice.project.Project;
+import dev.sluice.source.capture.CaptureStatus;
+import dev.sluice.warehouse.Session;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.apache.commons.lang3.time.DurationFormatUtils;
+
+/** Looks for the troubles that no delivery tells of, since they are the lack of one. */
+public final class Watchdog {
+    private static final String WAREHOUSE = "warehouse";
+
+    private final Project project;
+    private final Alerts alerts;
+    private final Owners owners;
+    private final Instant watchedSince = Instant.now();
+
+    public Watchdog(Project project, Owners owners) {
+        this.project = project;
+        this.alerts = Alerts.of(project);
+        this.owners = owners;
+    }
+
+    /** Only records end a silence: a process that has just started sees none in a table that never had any. */
+    public void watchTables() {
+        List<CheckResult> silences;
+        try (Session session = project.warehouse().open()) {
+            silences = CheckSilence.judgeAll(session, project.tables(), watchedSince, Instant.now());
+        } catch (Outage down) {
+            if (!Thread.currentThread().isInterrupted()) {
+                alerts.raise(Level.ERROR, WAREHOUSE, null, "the warehouse is out of reach", down.getMessage());
+            }
+            return;
+        }
+        alerts.resolve(WAREHOUSE);
+        silences.stream().filter(CheckResult::failed).forEach(check -> alerts.raise(silence(project, check)));
+    }
+
+    /** For a capture that this process runs. */
+    public void watch(CaptureStatus capture) {
+        String key = "lag " + capture.route();
+        Duration most = project.settings().get(AlertSettings.CAPTURE_LAG);
+        if (capture.lag().compareTo(most) > 0) {
+            alerts.raise(
+                    Level.WARNING,
+                    key,
+                    owners.of(project.tables(), capture.tables().keySet(), capture.route()),
+                    capture.route() + " lags behind its database",
+                    "The oldest change that is not loaded has waited %s."
+                            .formatted(DurationFormatUtils.formatDurationWords(
+                                    capture.lag().toMillis(), true, true)));
+        } else if (capture.phase() == CaptureStatus.Phase.STREAMING) {
+            alerts.resolve(key);
+        }
+    }
+
+    static Alert silence(Project project, CheckResult check) {
+        return new Alert(
+                        Level.WARNING,
+                        "silence %s %s".formatted(check.table(), check.bound()),
+                        Owners.ofTable(project.tables(), check.table()).orElse(null),
+                        check.table() + " is silent",
+                        check.message())
+                .fitToSend(project);
+    }
+}

@@ -1,0 +1,124 @@
+package dev.sluice.camel;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.fault.Mistake;
+import dev.sluice.fault.Outage;
+import dev.sluice.format.JsonText;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.util.Base64;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Exchange;
+import org.apache.camel.Message;
+import org.apache.camel.component.http.HttpEndpoint;
+import org.apache.commons.codec.digest.HmacAlgorithms;
+import org.apache.commons.codec.digest.HmacUtils;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A POST of JSON: {@code https://...}, {@code slack:https://...} or {@code dingtalk:https://...}.
+ *
+ * @param secret what a DingTalk robot's calls are signed with; it is never sent
+ */
+record Webhook(HttpEndpoint endpoint, Shape shape, @Nullable String secret) implements Recipient {
+    private static final Pattern SECRET = Pattern.compile("(?<=[?&])secret=(?:RAW\\((.*?)\\)|([^&]*))&?");
+    private static final String PATIENCE_MILLIS = "15000";
+
+    enum Shape {
+        SLACK("slack:", "https://hooks.slack.com/"),
+        DINGTALK("dingtalk:", "https://oapi.dingtalk.com/"),
+        JSON("", "");
+
+        private final String prefix;
+        private final String home;
+
+        Shape(String prefix, String home) {
+            this.prefix = prefix;
+            this.home = home;
+        }
+
+        static Shape of(String uri) {
+            return SLACK.fits(uri) ? SLACK : DINGTALK.fits(uri) ? DINGTALK : JSON;
+        }
+
+        private boolean fits(String uri) {
+            return uri.startsWith(prefix) || uri.startsWith(home);
+        }
+    }
+
+    static boolean matches(String uri) {
+        return Shape.of(uri) != Shape.JSON || HttpCalls.matches(uri);
+    }
+
+    static Webhook of(CamelContext context, String uri) {
+        Shape shape = Shape.of(uri);
+        String url = uri.startsWith(shape.prefix) ? uri.substring(shape.prefix.length()) : uri;
+        if (!HttpCalls.matches(url)) {
+            throw new Mistake("write the webhook's whole URL after " + shape.prefix.replace(":", " and its colon"));
+        }
+        Matcher option = SECRET.matcher(url);
+        String secret = null;
+        if (shape == Shape.DINGTALK && option.find()) {
+            secret = Objects.requireNonNullElse(option.group(1), option.group(2));
+            url = StringUtils.stripEnd(option.replaceFirst(""), "?&");
+        }
+        url = Recipient.withDefault(url, "connectTimeout", PATIENCE_MILLIS);
+        url = Recipient.withDefault(url, "responseTimeout", PATIENCE_MILLIS);
+        HttpEndpoint endpoint = context.getEndpoint(url, HttpEndpoint.class);
+        // The outbox tries again. The client would sleep for as long as a server tells it to.
+        endpoint.getClientBuilder().disableAutomaticRetries();
+        return new Webhook(endpoint, shape, StringUtils.trimToNull(secret));
+    }
+
+    @Override
+    public void write(Letter letter, Exchange exchange) {
+        String text =
+                letter.announcement().title() + "\n" + letter.announcement().text();
+        String json = switch (shape) {
+            case JSON -> letter.json();
+            case SLACK -> JsonText.of(Map.of("text", escapeForSlack(text), "mrkdwn", false));
+            case DINGTALK -> JsonText.of(Map.of("msgtype", "text", "text", Map.of("content", text)));
+        };
+        Message call = exchange.getMessage();
+        call.setHeader(Exchange.HTTP_METHOD, "POST");
+        call.setHeader(Exchange.CONTENT_TYPE, "application/json; charset=UTF-8");
+        call.setBody(json.getBytes(UTF_8));
+        if (secret != null) {
+            call.setHeader(Exchange.HTTP_RAW_QUERY, signedQuery(endpoint.getHttpUri(), secret));
+        }
+    }
+
+    /** DingTalk refuses with status 200. */
+    @Override
+    public void confirm(Message answer) {
+        if (shape == Shape.DINGTALK) {
+            Map<String, @Nullable Object> said = JsonText.members(Objects.toString(answer.getBody(String.class), ""))
+                    .orElse(Map.of());
+            if (!String.valueOf(said.get("errcode")).equals("0")) {
+                throw new Outage("DingTalk answered %s: %s".formatted(said.get("errcode"), said.get("errmsg")));
+            }
+        }
+    }
+
+    /** A signature is good for an hour, so each attempt gets its own. */
+    private static String signedQuery(URI url, String secret) {
+        long now = System.currentTimeMillis();
+        byte[] signature = new HmacUtils(HmacAlgorithms.HMAC_SHA_256, secret).hmac(now + "\n" + secret);
+        return "%stimestamp=%s&sign=%s"
+                .formatted(
+                        StringUtils.isEmpty(url.getRawQuery()) ? "" : url.getRawQuery() + "&",
+                        now,
+                        URLEncoder.encode(Base64.getEncoder().encodeToString(signature), UTF_8));
+    }
+
+    /** Else a value such as {@code <!channel>} would ring everyone. */
+    private static String escapeForSlack(String text) {
+        return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;");
+    }
+}
