@@ -110,7 +110,7 @@ class WorkflowRunTest {
     }
 
     @Test
-    void aWaitEndsInAFailureThatIsAlertedAndARunGivesItsNotices() {
+    void aWaitEndsInAFailureThatIsAlertedAndARunGivesItsNotices() throws IOException {
         project.set("sluice.alerts.info=file:told").route("items", "read", "load:items");
         workflow(
                 project, "flow", "{notify: [start, end], waitTimeout: 1ms, steps: {items: {file: 'in/{date}-?.csv'}}}");
@@ -124,7 +124,11 @@ class WorkflowRunTest {
 
         assertThat(project.rows("select id from items order by id")).containsExactly("1", "2");
         assertThat(project.files("in")).hasSize(3);
-        assertThat(String.join("\n", project.rows("select * from etl_outbox")))
+        StringBuilder told = new StringBuilder();
+        for (String message : project.files("told")) {
+            told.append(Files.readString(project.folder().resolve("told").resolve(message)));
+        }
+        assertThat(told)
                 .contains("flow for 2024-06-01 has begun", "flow for 2024-06-01 failed", "flow for 2024-06-01 is done");
     }
 
