@@ -1,6 +1,7 @@
 package dev.sluice.format;
 
 import dev.sluice.fault.DeliveryFault;
+import dev.sluice.record.Batch;
 import dev.sluice.record.Batcher;
 import dev.sluice.record.Broken;
 import dev.sluice.record.Column;
@@ -10,6 +11,7 @@ import dev.sluice.record.Origin;
 import dev.sluice.record.Row;
 import dev.sluice.record.Schema;
 import dev.sluice.record.Type;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -75,6 +77,15 @@ final class GrowingRows {
     void reject(Broken record, Batcher out) {
         out.begin(origin);
         out.add(record);
+    }
+
+    void emptied(Instant at, List<String> keyColumns, Batcher out) {
+        for (String name : keyColumns) {
+            if (origin.schema().find(name) < 0) {
+                grow(List.of(new Member(name, null)));
+            }
+        }
+        out.pass(Batch.asRead(origin.emptied(at), List.of(), List.of()));
     }
 
     static int sizeOf(@Nullable Object value) {

@@ -13,6 +13,7 @@ import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -117,6 +118,11 @@ public final class Messages {
     /** Counts a message that is left out on purpose. */
     public void filter(Envelope envelope, String text, String why) {
         rows.reject(new Broken(envelope.position(), text, "filter", why, true), batcher);
+    }
+
+    /** Says that the source table holds only what follows. The deletes that this makes need the key's columns. */
+    public void emptied(Instant at, List<String> keyColumns) {
+        rows.emptied(at, keyColumns, batcher);
     }
 
     public void flush() {

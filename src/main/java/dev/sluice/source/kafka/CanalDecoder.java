@@ -28,10 +28,10 @@ import org.jspecify.annotations.Nullable;
 final class CanalDecoder implements Decoder {
     private static final Pattern NUMBER = Pattern.compile("-?\\d{1,100}(\\.\\d{1,100})?");
 
-    private final SourceTables tables;
+    private final ChangedTables changed;
 
-    CanalDecoder(SourceTables tables) {
-        this.tables = tables;
+    CanalDecoder(ChangedTables changed) {
+        this.changed = changed;
     }
 
     @Override
@@ -39,18 +39,19 @@ final class CanalDecoder implements Decoder {
         try {
             readEvent(JsonObject.require(message.value(), "the message"), message, envelope);
         } catch (Malformed e) {
-            tables.setAside(
-                    message.topic(),
-                    rows -> rows.reject(envelope, new String(message.value(), UTF_8), "canal", e.why()));
+            changed.tables()
+                    .setAside(
+                            message.topic(),
+                            rows -> rows.reject(envelope, new String(message.value(), UTF_8), "canal", e.why()));
         }
     }
 
     private void readEvent(JsonObject event, ConsumerRecord<Object, byte[]> message, Envelope envelope) {
         String type = event.text("type");
         String table = event.text("table");
+        Truncations.Name name = new Truncations.Name(message.topic(), event.text("database"), "", table);
         if (type.equals("TRUNCATE") && !table.isEmpty()) {
-            tables.of(message.topic(), table, List.of())
-                    .reject(envelope, new String(message.value(), UTF_8), "truncate", DebeziumDecoder.TRUNCATED);
+            changed.truncate(name, event.epochMillis("es"), message, envelope);
             return;
         }
         // A statement that changes no row is not a record.
@@ -70,7 +71,7 @@ final class CanalDecoder implements Decoder {
         }
         List<String> key = event.list("pkNames").stream().map(String::valueOf).toList();
         JsonObject types = event.object("mysqlType");
-        Messages rows = tables.of(message.topic(), table, key);
+        Messages rows = changed.of(name, key);
         for (int index = 0; index < data.size(); index++) {
             Envelope part = data.size() == 1 ? envelope : envelope.part(index + 1L);
             Map<String, @Nullable Object> row = typed(data.get(index), types);

@@ -1,5 +1,7 @@
 package dev.sluice.source.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.fault.Outage;
 import java.time.Duration;
 import java.util.Collection;
@@ -45,6 +47,10 @@ final class Cluster implements AutoCloseable {
                 .flatMap(topic -> topic.partitions().stream()
                         .map(partition -> new TopicPartition(topic.name(), partition.partition())))
                 .toList();
+    }
+
+    int partitionCount(String topic) {
+        return requireNonNull(describe(List.of(topic)).get(topic)).partitions().size();
     }
 
     /** By name, the ids that tell each topic from an earlier one of that name. */

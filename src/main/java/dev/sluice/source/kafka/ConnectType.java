@@ -24,10 +24,6 @@ record ConnectType(String name, String plain, int scale, Map<String, ConnectType
 
     private static final String CONNECT = "org.apache.kafka.connect.data.";
     private static final String TIME = "io.debezium.time.";
-    /** What Debezium writes for a large value that an update left as it was: as text, and as bytes. */
-    private static final String UNAVAILABLE = "__debezium_unavailable_value";
-
-    private static final String UNAVAILABLE_BYTES = "X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ==";
 
     static ConnectType parse(@Nullable Object json) {
         JsonObject schema = JsonObject.parse(json).orElse(JsonObject.EMPTY);
@@ -52,8 +48,8 @@ record ConnectType(String name, String plain, int scale, Map<String, ConnectType
         if (value == null) {
             return null;
         }
-        if (value.equals(UNAVAILABLE) || value.equals(UNAVAILABLE_BYTES)) {
-            return new Unreadable(UNAVAILABLE, "missing from the change; give the table REPLICA IDENTITY FULL");
+        if (Unavailable.is(value)) {
+            return Unreadable.UNCHANGED;
         }
         try {
             if (value instanceof Long number) {

@@ -7,20 +7,19 @@ import dev.sluice.format.Messages;
 import dev.sluice.record.Change;
 import dev.sluice.record.Change.Operation;
 import java.time.Instant;
-import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Debezium's change events in JSON, with or without their schema. */
 final class DebeziumDecoder implements Decoder {
-    static final String TRUNCATED = "the source table was truncated, which is not applied; delete its rows by hand";
-
     private final SourceTables tables;
+    private final ChangedTables changed;
     private final ConnectJson connect;
 
-    DebeziumDecoder(SourceTables tables, ConnectJson connect) {
-        this.tables = tables;
+    DebeziumDecoder(ChangedTables changed, ConnectJson connect) {
+        this.tables = changed.tables();
+        this.changed = changed;
         this.connect = connect;
     }
 
@@ -36,9 +35,11 @@ final class DebeziumDecoder implements Decoder {
     private void readEvent(ConnectJson.Typed event, ConsumerRecord<Object, byte[]> message, Envelope envelope) {
         JsonObject source = event.value().object("source");
         String table = source.text("table").isEmpty() ? tables.latestOf(message.topic()) : source.text("table");
+        Truncations.Name name = new Truncations.Name(message.topic(), source.text("db"), source.text("schema"), table);
+        Instant at = source.epochMillis("ts_ms");
         String code = event.value().text("op");
         if (code.equals("t")) {
-            tables.of(message.topic(), table, List.of()).reject(envelope, text(message), "truncate", TRUNCATED);
+            changed.truncate(name, at, message, envelope);
             return;
         }
         Operation operation = switch (code) {
@@ -56,12 +57,9 @@ final class DebeziumDecoder implements Decoder {
         if (row.isEmpty()) {
             throw new Malformed("the change holds no row");
         }
-        Instant at = source.epochMillis("ts_ms");
         // A message's key may hold more than the row's, such as the name of its shard.
-        Messages rows = tables.of(
-                message.topic(),
-                table,
-                key.keySet().stream().filter(row::containsKey).toList());
+        Messages rows =
+                changed.of(name, key.keySet().stream().filter(row::containsKey).toList());
         rows.add(row, envelope.with(new Change(operation, at == null ? Metadata.timeOf(message) : at)));
     }
 

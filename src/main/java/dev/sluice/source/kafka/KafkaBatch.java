@@ -1,6 +1,9 @@
 package dev.sluice.source.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.delivery.Delivery;
+import dev.sluice.format.Format;
 import dev.sluice.format.Reading;
 import dev.sluice.record.Batch;
 import dev.sluice.source.MicroBatch;
@@ -9,7 +12,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.ToIntFunction;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** The messages of one delivery, and how far they take each partition. */
 final class KafkaBatch implements MicroBatch {
@@ -17,12 +22,19 @@ final class KafkaBatch implements MicroBatch {
     private final List<Polled> polls;
     private final Map<TopicPartition, Move> moves;
     private final Runnable afterCommit;
+    private final ToIntFunction<String> partitionsOfTopic;
 
-    KafkaBatch(String topics, List<Polled> polls, Map<TopicPartition, Move> moves, Runnable afterCommit) {
+    KafkaBatch(
+            String topics,
+            List<Polled> polls,
+            Map<TopicPartition, Move> moves,
+            Runnable afterCommit,
+            ToIntFunction<String> partitionsOfTopic) {
         this.topics = topics;
         this.polls = polls;
         this.moves = moves;
         this.afterCommit = afterCommit;
+        this.partitionsOfTopic = partitionsOfTopic;
     }
 
     Map<TopicPartition, Move> moves() {
@@ -32,6 +44,8 @@ final class KafkaBatch implements MicroBatch {
     @Override
     public StreamSource source(Reading reading) {
         return new StreamSource() {
+            private volatile @Nullable Truncations truncations;
+
             @Override
             public String name() {
                 return topics;
@@ -39,6 +53,13 @@ final class KafkaBatch implements MicroBatch {
 
             @Override
             public void open(Delivery delivery) {
+                Truncations opened = new Truncations(delivery, partitionsOfTopic);
+                if (reading.format()
+                        .filter(format -> format == Format.DEBEZIUM || format == Format.CANAL)
+                        .isPresent()) {
+                    opened.open();
+                }
+                truncations = opened;
                 moves.forEach((partition, move) -> StreamSource.advance(
                         delivery,
                         partition.toString(),
@@ -48,7 +69,7 @@ final class KafkaBatch implements MicroBatch {
 
             @Override
             public void read(Delivery delivery, Consumer<Batch> out) {
-                MessageReader reader = new MessageReader(reading, delivery, out);
+                MessageReader reader = new MessageReader(reading, delivery, requireNonNull(truncations), out);
                 for (Polled polled : polls) {
                     polled.messages()
                             .partitions()

@@ -92,7 +92,8 @@ public final class KafkaStream implements OpenStream {
 
     @Override
     public MicroBatch take() {
-        KafkaBatch batch = new KafkaBatch(subscription.topics(), gathered, moves, settlement());
+        KafkaBatch batch =
+                new KafkaBatch(subscription.topics(), gathered, moves, settlement(), cluster::partitionCount);
         // A consumer goes on at its old offset in a topic that is made anew.
         Map<String, String> ids = cluster.topicIds(batch.moves().keySet());
         batch.moves().forEach((partition, move) -> {

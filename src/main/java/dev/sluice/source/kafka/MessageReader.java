@@ -19,7 +19,7 @@ final class MessageReader {
     private final Tombstones tombstones;
     private final Decoder decoder;
 
-    MessageReader(Reading reading, Delivery delivery, Consumer<Batch> out) {
+    MessageReader(Reading reading, Delivery delivery, Truncations truncations, Consumer<Batch> out) {
         Format format = reading.format().orElse(Format.JSON);
         boolean isDecoded = format == Format.AVRO || format == Format.DEBEZIUM || format == Format.CANAL;
         tables = new SourceTables(
@@ -28,10 +28,11 @@ final class MessageReader {
         ConnectJson connect = new ConnectJson();
         metadata = new Metadata(reading.options(), delivery.sourceColumns());
         tombstones = new Tombstones(delivery, tables, connect, format == Format.DEBEZIUM);
+        ChangedTables changed = new ChangedTables(tables, truncations, tombstones::keyColumns);
         decoder = switch (format) {
             case AVRO -> new AvroDecoder(reading.options(), delivery.project().folder(), tables);
-            case DEBEZIUM -> new DebeziumDecoder(tables, connect);
-            case CANAL -> new CanalDecoder(tables);
+            case DEBEZIUM -> new DebeziumDecoder(changed, connect);
+            case CANAL -> new CanalDecoder(changed);
             default -> (message, envelope) -> tables.of(message.topic()).add(message.value(), envelope);
         };
     }

@@ -80,7 +80,7 @@ final class Tombstones {
     }
 
     /** The source columns of the load's key. */
-    private List<String> keyColumns(String table) {
+    List<String> keyColumns(String table) {
         String target = delivery.sink().table().replace(Outline.EACH_TABLE, SourceTables.plain(table));
         Optional<TableFile> file = delivery.tables().find(target);
         List<String> stated = delivery.sink().statedKey();

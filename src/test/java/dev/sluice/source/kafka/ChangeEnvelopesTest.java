@@ -3,8 +3,13 @@ package dev.sluice.source.kafka;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.delivery.Counts;
+import dev.sluice.testing.KafkaBroker;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ChangeEnvelopesTest extends KafkaTest {
     @Test
@@ -23,11 +28,76 @@ class ChangeEnvelopesTest extends KafkaTest {
                 message("{\"id\":3}", debezium("users", "d", null, null)),
                 message(null, debezium("users", "t", null, null))));
 
-        assertThat(project.run("events")).isEqualTo(new Counts(11, 8, 3, 0, 0));
+        assertThat(project.run("events")).isEqualTo(new Counts(11, 9, 2, 0, 0));
 
         expect("select id, name from ods_users", "1,Anna");
         expect("select no, qty from ods_orders", "a,3");
-        expect("select position from ods_users_bad order by 1", topic + "-0:0", topic + "-0:10", topic + "-0:6");
+        expect("select position from ods_users_bad order by 1", topic + "-0:0", topic + "-0:10");
+        assertThat(project.rows("select message from ods_users_bad where rule = 'truncate'")
+                        .get(0))
+                .contains("several partitions");
+    }
+
+    @Test
+    void whatAnUpdateLacksIsFilledFromTheTarget() {
+        route("", "read?format=debezium", "load:docs?mode=upsert");
+        broker.send(List.of(message(
+                "{\"id\":1}", debezium("docs", "c", null, "{'id':1,'n':1,'body':'long','tags':['a'],'sizes':[7]}"))));
+        project.run("events");
+        String lacking =
+                "{'id':%d,'n':2,'body':'__debezium_unavailable_value','tags':['__debezium_unavailable_value'],'sizes':"
+                        + Arrays.toString("__debezium_unavailable_value".chars().toArray())
+                                .replace(" ", "") + "}";
+        broker.send(List.of(
+                message("{\"id\":1}", debezium("docs", "u", null, lacking.formatted(1))),
+                message("{\"id\":2}", debezium("docs", "u", null, lacking.formatted(2)))));
+
+        assertThat(project.run("events")).isEqualTo(new Counts(2, 1, 1, 0, 0));
+
+        expect("select id, n, body, tags::jsonb ->> 0, sizes::jsonb ->> 0 from docs", "1,2,long,a,7");
+        expect("select rule from docs_bad", "unchanged");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "upsert, true",
+        "history, valid_to is null",
+        "append, _op <> 'delete' and id not in (select id from ods_users where _op = 'delete')"
+    })
+    void aTruncationDeletesWhatCameBeforeIt(String mode, String isCurrent) {
+        String ordered = broker.newTopic(1);
+        project.routeFrom("kafka:" + ordered, "events", "read?format=debezium", "load:ods_{table}?mode=" + mode);
+        String current = "select id from ods_users where " + isCurrent;
+        send(ordered, truncation(), user(1));
+        send(ordered, user(2), truncation(), user(3));
+        expect(current, "3");
+
+        send(ordered, truncation());
+
+        expect(current);
+        expect("select count(*) from ods_users_bad", "0");
+    }
+
+    @Test
+    void aTruncationSparesATargetThatShardsShare() {
+        String ordered = broker.newTopic(1);
+        project.routeFrom("kafka:" + ordered, "events", "read?format=canal", "load:items?mode=upsert");
+        String inShard = "{\"database\":\"%s\",%s";
+        String truncation = json("{'database':'a','table':'items','type':'TRUNCATE','isDdl':true,'es':1717200000001}");
+        broker.send(
+                ordered,
+                inShard.formatted("a", canal("INSERT", "[{'id':'1'}]", null).substring(1)));
+        project.run("events");
+        broker.send(
+                ordered,
+                truncation,
+                inShard.formatted("b", canal("INSERT", "[{'id':'2'}]", null).substring(1)));
+        project.run("events");
+        broker.send(ordered, truncation);
+
+        assertThat(project.run("events")).isEqualTo(new Counts(1, 0, 1, 0, 0));
+
+        expect("select id from items", "2");
     }
 
     @Test
@@ -82,6 +152,22 @@ class ChangeEnvelopesTest extends KafkaTest {
         broker.send(topic, debezium("etl_state", "c", null, "{'owner':'x','name':'y','value':'z','version':1}"));
 
         assertThat(project.tryRun("events").exitsWith(2).err()).contains("its own tables");
+    }
+
+    private void send(String ordered, String... keysAndValues) {
+        broker.send(Stream.of(keysAndValues)
+                .map(pair -> pair.split(" ", 2))
+                .map(pair -> KafkaBroker.message(ordered, 0, pair[0].isEmpty() ? null : pair[0], pair[1]))
+                .toList());
+        project.run("events");
+    }
+
+    private static String user(int id) {
+        return "{\"id\":%d} %s".formatted(id, debezium("users", "c", null, "{'id':%d,'name':'x'}".formatted(id)));
+    }
+
+    private static String truncation() {
+        return " " + debezium("users", "t", null, null);
     }
 
     private static String debezium(String table, String operation, String before, String after) {

@@ -1,0 +1,110 @@
+package dev.sluice.source.kafka;
+
+import dev.sluice.delivery.Delivery;
+import dev.sluice.delivery.Outline;
+import dev.sluice.delivery.State;
+import dev.sluice.format.JsonText;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.ToIntFunction;
+
+/**
+ * Tells whether the truncation of a source table may empty its target. For that it remembers which table feeds each
+ * target, and with which key, since a truncation's message has none.
+ */
+final class Truncations {
+    private static final Feed SEVERAL = new Feed("", List.of());
+
+    private final Delivery delivery;
+    private final ToIntFunction<String> partitionsOfTopic;
+    private final Map<String, Feed> stored = new HashMap<>();
+    private final Map<String, Feed> seen = new ConcurrentHashMap<>();
+    private final Map<String, String> entries = new HashMap<>();
+
+    /** A source table, as its messages name it. */
+    record Name(String topic, String database, String schema, String table) {
+        private String whole() {
+            return String.join("/", topic, database, schema, table);
+        }
+    }
+
+    private record Feed(String source, List<String> key) {
+        static Feed parse(String text) {
+            JsonObject feed = JsonObject.parse(text).orElse(JsonObject.EMPTY);
+            return new Feed(
+                    feed.text("source"),
+                    feed.list("key").stream().map(String::valueOf).toList());
+        }
+
+        Feed then(Feed next) {
+            if (!source.equals(next.source)) {
+                return SEVERAL;
+            }
+            return next.key.isEmpty() ? this : next;
+        }
+
+        String text() {
+            return JsonText.of(Map.of("source", source, "key", key));
+        }
+    }
+
+    Truncations(Delivery delivery, ToIntFunction<String> partitionsOfTopic) {
+        this.delivery = delivery;
+        this.partitionsOfTopic = partitionsOfTopic;
+    }
+
+    /** Comes first, on the delivery's thread. */
+    void open() {
+        State state = State.ofTable(delivery.session(), delivery.sink().table());
+        state.all().forEach((name, entry) -> entry.find().ifPresent(text -> stored.put(name, Feed.parse(text))));
+        delivery.beforeCommit(session -> seen.forEach((name, feed) -> {
+            if (!feed.equals(stored.get(name))) {
+                // Another replica may have seen another shard meanwhile.
+                State.Entry entry = state.get(name);
+                Feed both = entry.find().map(Feed::parse).orElse(feed).then(feed);
+                state.put(name, both.text(), entry.version());
+            }
+        }));
+    }
+
+    void noteChange(Name name, List<String> key) {
+        Feed feed = new Feed(name.whole(), key);
+        seen.put(entryOf(name), feedOf(name).orElse(feed).then(feed));
+    }
+
+    /** Whether any change has come for the table's target. */
+    boolean isFed(Name name) {
+        return feedOf(name).isPresent();
+    }
+
+    List<String> keyOf(Name name) {
+        return feedOf(name).map(Feed::key).orElse(List.of());
+    }
+
+    /** Why emptying the target might delete rows that a source still has. */
+    Optional<String> obstacle(Name name) {
+        if (partitionsOfTopic.applyAsInt(name.topic()) > 1) {
+            return Optional.of("its topic has several partitions, so nothing tells which changes came after it");
+        }
+        return feedOf(name)
+                .filter(feed -> !feed.source().equals(name.whole()))
+                .map(feed -> "its target also has rows of other tables");
+    }
+
+    private Optional<Feed> feedOf(Name name) {
+        String entry = entryOf(name);
+        return Optional.ofNullable(seen.getOrDefault(entry, stored.get(entry)));
+    }
+
+    private String entryOf(Name name) {
+        return entries.computeIfAbsent(
+                name.table(),
+                table -> "feed of %s by %s"
+                        .formatted(
+                                delivery.sink().table().replace(Outline.EACH_TABLE, SourceTables.plain(table)),
+                                delivery.request().route()));
+    }
+}
