@@ -21,9 +21,12 @@ import org.apache.commons.codec.digest.DigestUtils;
  * a running total for each date, route and source in {@code etl_volume}, so a delivery reads few rows however many
  * came before it.
  */
-final class CheckVolume {
+public final class CheckVolume {
     private static final int DAYS = 7;
     private static final int LEAST_DAYS = 3;
+
+    /** How far back a delivery looks: an earlier date may be judged too, by the days before that one. */
+    public static final int DAYS_READ = 2 * DAYS;
 
     private final Lane lane;
     private final Delivery delivery;
@@ -44,7 +47,7 @@ final class CheckVolume {
         count();
         for (Answer row : session.rows("""
                 select business_date, sum(rows_read), sum(deliveries) from etl_volume
-                where target = ? and business_date between ? and ? group by business_date""", lane.table(), date.minusDays(2L * DAYS), date)) {
+                where target = ? and business_date between ? and ? group by business_date""", lane.table(), date.minusDays(DAYS_READ), date)) {
             days.put(LocalDate.parse(row.text(0)), new Day(row.number(1), row.number(2)));
         }
     }

@@ -1,9 +1,11 @@
 package dev.sluice.retention;
 
 import dev.sluice.delivery.BadTable;
+import dev.sluice.delivery.CheckVolume;
 import dev.sluice.fault.Outage;
 import dev.sluice.option.Option;
 import dev.sluice.project.Project;
+import dev.sluice.warehouse.Answer;
 import dev.sluice.warehouse.Session;
 import dev.sluice.warehouse.Syntax;
 import dev.sluice.warehouse.Table;
@@ -15,6 +17,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
@@ -38,7 +41,7 @@ public final class Retention {
             Option.duration("sluice.retention.files", "How long loaded files are kept in .done.");
     public static final List<Option<?>> OPTIONS = List.of(REJECTS, CLOSED_REJECTS, RUNS, FILES);
 
-    /** The seven days that volumeChange looks back, and the day or two by which a run follows its business date. */
+    /** A week's runs stay to compare today's with, as does the day or two by which a run follows its business date. */
     private static final Duration LEAST_FOR_RUNS = Duration.ofDays(9);
 
     private static final List<String> OF_RUNS = List.of("etl_step", "etl_error", "etl_check");
@@ -66,6 +69,7 @@ public final class Retention {
         Retention retention = new Retention(project, now, dryRun);
         retention.pruneRejects();
         retention.cutoff(RUNS).ifPresent(retention::pruneRuns);
+        retention.cutoff(RUNS).ifPresent(retention::pruneVolumes);
         retention
                 .cutoff(FILES)
                 .ifPresent(cutoff -> doneFolders.forEach(folder -> retention.pruneFiles(folder, cutoff)));
@@ -120,6 +124,31 @@ public final class Retention {
             remove(session, "etl_workflow_step", "run_id" + ids);
             return remove(session, "etl_workflow_run", "id" + ids);
         }));
+    }
+
+    /** A table that has fallen silent keeps the days that its next delivery may be judged by. */
+    private void pruneVolumes(Instant cutoff) {
+        LocalDate expired = LocalDate.ofInstant(cutoff, project.zone());
+        List<Answer> tables = project.warehouse()
+                .write(
+                        List.of(),
+                        session -> session.rows("select target, max(business_date) from etl_volume group by target"));
+        for (Answer table : tables) {
+            LocalDate before =
+                    ObjectUtils.min(expired, LocalDate.parse(table.text(1))).minusDays(CheckVolume.DAYS_READ);
+            note(
+                    "etl_volume",
+                    project.warehouse()
+                            .write(
+                                    List.of(table.text(0)),
+                                    session -> remove(
+                                            session,
+                                            "etl_volume",
+                                            "target = %s and business_date < %s"
+                                                    .formatted(
+                                                            session.syntax().text(table.text(0)),
+                                                            session.syntax().literal(before)))));
+        }
     }
 
     private long remove(Session session, String table, String condition) {

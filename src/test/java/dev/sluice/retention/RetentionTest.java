@@ -6,6 +6,7 @@ import dev.sluice.delivery.Counts;
 import dev.sluice.testing.OnEveryWarehouse;
 import dev.sluice.testing.TestProject;
 import dev.sluice.testing.WarehouseTest;
+import java.time.LocalDate;
 import org.junit.jupiter.api.Test;
 
 @OnEveryWarehouse
@@ -43,5 +44,27 @@ class RetentionTest extends WarehouseTest {
         project.set("sluice.retention.rejects=0s\nsluice.retention.files=0s").serve();
         project.awaitRows("select count(*) from items_bad", "0");
         TestProject.await(() -> assertThat(project.files("inbox/items")).isEmpty());
+    }
+
+    @Test
+    void dailyVolumesGoButForThoseThatTheNextDeliveryIsJudgedBy() {
+        project.table("items", ITEMS + "checks: [{measure: volumeChange, above: 20%, then: warn}]")
+                .route("items", "read", "validate:items", "load:items");
+        for (int day : new int[] {5, 6, 20}) {
+            project.runOn("items", "id\n" + day + "\n", "--date", LocalDate.of(2024, 6, day));
+        }
+
+        assertThat(project.set("sluice.retention.runs=36500d")
+                        .sluice("prune")
+                        .exitsWith(0)
+                        .out())
+                .contains("nothing");
+        assertThat(project.set("sluice.retention.runs=1d")
+                        .sluice("prune")
+                        .exitsWith(0)
+                        .out())
+                .contains("removed 1 from etl_volume");
+
+        expect("select business_date from etl_volume order by 1", "2024-06-06", "2024-06-20");
     }
 }
