@@ -274,6 +274,10 @@ public final class Lane {
     }
 
     /** The tables for what the lane sets aside. */
+    Rejects rejects() {
+        return rejects;
+    }
+
     List<Rejects> asides() {
         return keepsFiltered() ? List.of(rejects, filtered) : List.of(rejects);
     }

@@ -50,6 +50,9 @@ final class LaneWork implements AutoCloseable {
         lane.ledger().read(batch.rows().size() + (long) batch.broken().size());
         batch.broken().forEach(broken -> lane.reject(batch.origin(), broken));
         from(0).accept(batch);
+        if (batch.origin().emptiedAt() != null) {
+            lane.rejects().outdateAll();
+        }
     }
 
     /** Ends the stream, and takes out the rows that are wrong whatever the target holds. */
@@ -110,10 +113,16 @@ final class LaneWork implements AutoCloseable {
         }
         lane.ledger().loaded(staged.count());
         if (lane.keepsOriginals()) {
+            long outdated =
+                    lane.stagingTable().emptying().map(Emptying::rowsBefore).orElse(0L);
             verdicts.read(
                     lane.keepsFiltered() ? List.of(Outcome.REJECTED, Outcome.FILTERED) : List.of(Outcome.REJECTED),
-                    (sequence, outcome, step, violations) ->
-                            lane.keep(originals.get(sequence), outcome, step, violations));
+                    (sequence, outcome, step, violations) -> {
+                        lane.keep(originals.get(sequence), outcome, step, violations);
+                        if (sequence < outdated && outcome == Outcome.REJECTED) {
+                            lane.rejects().outdateLast();
+                        }
+                    });
         }
         lane.ledger().requireBalance();
     }

@@ -13,6 +13,7 @@ import dev.sluice.warehouse.BulkInsert;
 import dev.sluice.warehouse.Session;
 import dev.sluice.warehouse.Syntax;
 import java.time.Instant;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,6 +52,8 @@ final class Rejects implements AutoCloseable {
     private final Delivery delivery;
     private final boolean isBadTable;
     private final TextSpool spool = new TextSpool();
+    private final BitSet outdated = new BitSet();
+    private boolean outdatesEarlierRuns;
     private Origin.DecimalMark shownMark = Origin.DecimalMark.UNKNOWN;
     private @Nullable Original described;
     private String description = "";
@@ -76,6 +79,26 @@ final class Rejects implements AutoCloseable {
                 change == null ? null : change.at(),
                 original.kinds(),
                 describe(original));
+    }
+
+    /** The source table was emptied, so a replay of any reject so far would bring back a row that is gone. */
+    void outdateAll() {
+        outdated.set(0, Math.toIntExact(spool.count()));
+        if (!outdatesEarlierRuns) {
+            outdatesEarlierRuns = true;
+            delivery.beforeCommit(session -> session.execute(
+                    "update %s set replaced_by = %d where %s and run_id in (select id from etl_run where route = %s)"
+                            .formatted(
+                                    session.syntax().table(table),
+                                    delivery.id(),
+                                    BadTable.OPEN,
+                                    session.syntax().text(delivery.request().route()))));
+        }
+    }
+
+    /** For a record that came before the emptying, and was rejected after it. */
+    void outdateLast() {
+        outdated.set(Math.toIntExact(spool.count() - 1));
     }
 
     void showedMark(Origin.DecimalMark mark) {
@@ -147,7 +170,7 @@ final class Rejects implements AutoCloseable {
                             row.value(8) == null ? null : Instant.parse(row.text(8)),
                             null,
                             null,
-                            null,
+                            !outdated.isEmpty() && outdated.get(Math.toIntExact(ids.get() - used - 1)) ? run : null,
                             text(row, 9),
                             text(row, 10),
                             common

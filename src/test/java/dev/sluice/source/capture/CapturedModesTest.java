@@ -64,6 +64,25 @@ class CapturedModesTest extends WarehouseTest {
     }
 
     @Test
+    void aReplayBringsBackNoRowFromBeforeATruncation() {
+        String fields = "fields: {id: int, n: {type: int, min: 0}, body: text}\nrules: {small: n < 100}";
+        project.table("docs", fields);
+        project.routeFrom(shop.uri("tables=doc"), "cdc", "read", "validate:docs", "load:docs?mode=upsert");
+        shop.execute("insert into doc values (4, -1, 'an earlier run')");
+        project.run("cdc");
+        shop.execute("""
+insert into doc values (5, -1, 'by field'), (6, 100, 'by SQL'); truncate doc;
+insert into doc values (7, -1, 'by field'), (8, 100, 'by SQL')""");
+        assertThat(project.run("cdc").rejected()).isEqualTo(4);
+        project.table("docs", "fields: {id: int, n: int, body: text}");
+
+        project.sluice("bad", "replay", "docs").exitsWith(0);
+
+        expect("select id from docs order by id", "7", "8");
+        expect("select count(replaced_by) from docs_bad", "3");
+    }
+
+    @Test
     void aNewSnapshotLeavesNoRepeatsInAChangeLogAndNoRowsDeletedMeanwhile() {
         shop.execute("create table tag (id int primary key)", "insert into tag values (7)");
         project.routeFrom(shop.uri("tables=doc,tag"), "cdc", "read", "load:{table}s");
