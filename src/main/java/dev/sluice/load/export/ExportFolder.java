@@ -73,6 +73,11 @@ final class ExportFolder {
             return fileOf(Files.createDirectories(hidden.resolve(token)), paths.size());
         }
 
+        /** A folder for a writer's own use. If the process dies, it goes with the files. */
+        Path scratch() {
+            return hidden.resolve(token).resolve(".scratch");
+        }
+
         void commit(Session session) throws IOException {
             // A delivery with no files may still replace some, and its hidden folder is the sign to settle.
             Path folder = Files.createDirectories(hidden.resolve(token));

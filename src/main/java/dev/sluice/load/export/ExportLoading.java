@@ -110,7 +110,7 @@ final class ExportLoading implements Loading {
         FileFormat format = options.get(Export.FORMAT);
         boolean gzip = options.get(Export.GZIP);
         try (PartWriter writer =
-                format.writer(new Schema(IntStream.of(inner).mapToObj(all::get).toList()), gzip)) {
+                format.writer(new Schema(IntStream.of(inner).mapToObj(all::get).toList()), gzip, pending.scratch())) {
             AtomicReference<@Nullable Object @Nullable []> current = new AtomicReference<>();
             lane.session().query(records.query(by), List.of(), row -> {
                 try {

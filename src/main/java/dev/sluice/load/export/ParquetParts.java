@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
 import org.apache.commons.io.file.PathUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Parquet, written by a DuckDB of its own, which spills to the temporary folder what does not fit its memory. */
+/** Parquet, written by a DuckDB of its own, which spills to a scratch folder what does not fit its memory. */
 final class ParquetParts implements PartWriter {
     private static final String URL = "jdbc:duckdb:parquet.duckdb;memory_limit=512MB;threads=2";
 
@@ -32,7 +32,7 @@ final class ParquetParts implements PartWriter {
     private final BulkInsert insert;
     private Path file = Path.of("");
 
-    ParquetParts(Schema given, boolean gzip) throws IOException {
+    ParquetParts(Schema given, boolean gzip, Path scratch) throws IOException {
         // Readers of Parquet take no decimal of more than 38 digits.
         Predicate<Column> isTooWide = column -> column.type().precision() > Type.MAX_PRECISION;
         asText = IntStream.range(0, given.size())
@@ -42,7 +42,7 @@ final class ParquetParts implements PartWriter {
                 .map(column -> isTooWide.test(column) ? new Column(column.name(), Type.TEXT) : column)
                 .toList());
         compression = gzip ? "gzip" : "snappy";
-        scratch = Files.createTempDirectory("sluice-parquet");
+        this.scratch = Files.createDirectories(scratch);
         duckDb = new Warehouse(Dialects.of(new Login("parquet", URL, null, null, ZoneId.of("UTC")), scratch));
         session = duckDb.openAsItIs();
         table = session.tables().scratch(columns);
