@@ -40,6 +40,11 @@ final class BadReplayCommand extends RoutesCommand {
     DeliveryCommand.Output output = DeliveryCommand.Output.TEXT;
 
     @Override
+    boolean isDryRun() {
+        return dryRun;
+    }
+
+    @Override
     int execute(Invocation invocation, Project project, Routes routes) {
         Payload corrected = file == null ? null : new FilePayload(invocation.existingFile(file));
         return new RunReport(invocation.terminal(), project, output == DeliveryCommand.Output.JSON, dryRun)

@@ -42,6 +42,11 @@ abstract class DeliveryCommand extends ProjectCommand {
     Output output = Output.TEXT;
 
     @Override
+    boolean isDryRun() {
+        return dryRun;
+    }
+
+    @Override
     final void requireFit(Invocation.Service service, Path projectFolder) {
         service.requireSameRules(projectFolder);
     }

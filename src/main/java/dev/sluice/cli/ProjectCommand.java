@@ -10,6 +10,10 @@ import java.nio.file.Path;
 abstract class ProjectCommand implements Subcommand {
     abstract int execute(Invocation invocation, Project project);
 
+    boolean isDryRun() {
+        return false;
+    }
+
     /** Throws if the service cannot run the command for another process. */
     void requireFit(Invocation.Service service, Path projectFolder) {
         throw new Mistake("a running service does not take this command");
@@ -32,6 +36,9 @@ abstract class ProjectCommand implements Subcommand {
 
     private int redacting(Invocation invocation, Project project) {
         try {
+            if (isDryRun() && invocation.service() == null) {
+                project.warehouse().dialect().createNoFile();
+            }
             return execute(invocation, project);
         } catch (Fault fault) {
             invocation.terminal().flush();

@@ -17,6 +17,11 @@ final class PruneCommand extends RoutesCommand {
     boolean dryRun;
 
     @Override
+    boolean isDryRun() {
+        return dryRun;
+    }
+
+    @Override
     int execute(Invocation invocation, Project project, Routes routes) {
         if (!Retention.isSet(project)) {
             throw new Mistake("no retention is set, so everything is kept; set one of "

@@ -137,6 +137,9 @@ public interface Dialect {
         return Optional.empty();
     }
 
+    /** Before the first connection: if its file is not there yet, an empty database in memory stands in for it. */
+    default void createNoFile() {}
+
     /** Whether connecting fails because another process has the database to itself. */
     default boolean isHeldByAnother() {
         return false;

@@ -40,6 +40,9 @@ class RunTest extends WarehouseTest {
     @Test
     void aDryRunCountsAndShowsItsSqlButWritesNothing() {
         assertThat(project.runOn("items", "id,qty\n1,1\n2,0\n", "--dry-run")).isEqualTo(new Counts(2, 1, 1, 0, 0));
+        project.sluice("load", project.write("other.csv", "id\n1\n"), "--dry-run")
+                .exitsWith(0);
+        assertThat(project.folder().resolve("data")).doesNotExist();
         for (String table : List.of("items", "items_bad", "total", "etl_run")) {
             project.sluice("sql", "select * from " + table).exitsWith(2);
         }

@@ -23,6 +23,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.SortedSet;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.regex.Matcher;
@@ -44,6 +45,7 @@ public final class DuckDb implements Dialect {
     private final Syntax syntax = new DuckDbSyntax();
     private final ReentrantLock writing = new ReentrantLock(true);
     private final Map<String, DuckDbCatalog.Known> described = new ConcurrentHashMap<>();
+    private boolean createsFile = true;
     private @Nullable DuckDBConnection database;
 
     /** The URL is {@code jdbc:duckdb:FILE}, then any of DuckDB's settings as {@code ;name=value}. */
@@ -62,6 +64,11 @@ public final class DuckDb implements Dialect {
     @Override
     public Optional<Path> file() {
         return Optional.of(file);
+    }
+
+    @Override
+    public synchronized void createNoFile() {
+        createsFile = false;
     }
 
     @Override
@@ -88,16 +95,25 @@ public final class DuckDb implements Dialect {
 
     private synchronized DuckDBConnection database() throws SQLException {
         if (database == null) {
-            try {
-                Files.createDirectories(Objects.requireNonNull(file.getParent()));
-            } catch (IOException e) {
-                throw new Outage("cannot create the folder of " + file + ": " + e, e);
-            }
             Properties defaults = new Properties();
             defaults.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
             defaults.setProperty("memory_limit", "1GB");
             defaults.setProperty("autoinstall_known_extensions", "false");
-            database = (DuckDBConnection) new DuckDBDriver().connect(PREFIX + file + settings, defaults);
+            boolean isInMemory = !createsFile && Files.notExists(file);
+            if (isInMemory) {
+                defaults.setProperty(
+                        "temp_directory",
+                        Path.of(System.getProperty("java.io.tmpdir"), "sluice-" + UUID.randomUUID())
+                                .toString());
+            } else {
+                try {
+                    Files.createDirectories(Objects.requireNonNull(file.getParent()));
+                } catch (IOException e) {
+                    throw new Outage("cannot create the folder of " + file + ": " + e, e);
+                }
+            }
+            database = (DuckDBConnection)
+                    new DuckDBDriver().connect(PREFIX + (isInMemory ? "" : file) + settings, defaults);
         }
         return database;
     }
