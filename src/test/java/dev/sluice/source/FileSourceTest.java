@@ -3,21 +3,26 @@ package dev.sluice.source;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sluice.delivery.Sink.Repeat;
+import dev.sluice.delivery.Delivery;
+import dev.sluice.delivery.Source;
 import dev.sluice.fault.Outage;
+import dev.sluice.record.Batch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class FileSourceTest {
-    private final FakeDelivery delivery = new FakeDelivery();
+    @AutoClose
+    private final Deliveries delivery = new Deliveries();
 
     @TempDir
     Path folder;
@@ -27,14 +32,14 @@ class FileSourceTest {
         assertThat(load("first one.csv", "1")).containsExactly(List.of("1"));
         assertThat(load("first one.csv", "2")).containsExactly(List.of("2"));
         assertThat(load("copy.csv", "1")).isEmpty();
-        assertThat(delivery.skipped).contains("2024-06-02T01:00:00Z", "first one.csv", "--force");
+        assertThat(delivery.last.message()).containsPattern("loaded at \\S+:\\d\\dZ, as first one.csv; --force");
         delivery.force = true;
         assertThat(load("copy.csv", "1")).containsExactly(List.of("1"));
     }
 
     @Test
     void otherRoutesSkipOnlyTheirLatestDelivery() throws IOException {
-        delivery.repeat = Repeat.LATEST;
+        delivery.mode = "overwrite";
         load("a.csv", "1");
         assertThat(load("a.csv", "1")).isEmpty();
         load("a.csv", "2");
@@ -43,7 +48,7 @@ class FileSourceTest {
 
     @Test
     void aSnapshotTakesTheSameContentForAnotherDate() throws IOException {
-        delivery.repeat = Repeat.LATEST_OF_DATE;
+        delivery.mode = "snapshot";
         load("a.csv", "1");
         assertThat(load("a.csv", "1")).isEmpty();
         delivery.date = delivery.date.plusDays(1);
@@ -63,10 +68,25 @@ class FileSourceTest {
     void aFileThatChangesAfterItsHashIsStillBeingWritten(int age, String later) throws IOException {
         Path file = Files.writeString(folder.resolve("a.json"), "[  ]");
         Files.setLastModifiedTime(file, FileTime.from(Instant.now().minusSeconds(age)));
-        FileSource source = new FileSource(new FilePayload(file), FakeDelivery.DEFAULTS);
-        source.open(delivery);
-        Files.writeString(file, later);
-        assertThatThrownBy(() -> source.read(delivery, batch -> {}))
+        FileSource source = new FileSource(new FilePayload(file), Deliveries.DEFAULTS);
+        Source changing = new Source() {
+            @Override
+            public String name() {
+                return source.name();
+            }
+
+            @Override
+            public void open(Delivery opened) throws IOException {
+                source.open(opened);
+                Files.writeString(file, later);
+            }
+
+            @Override
+            public void read(Delivery opened, Consumer<Batch> out) throws IOException {
+                source.read(opened, out);
+            }
+        };
+        assertThatThrownBy(() -> delivery.run(changing))
                 .isInstanceOf(Outage.class)
                 .hasMessageContaining("still being written");
     }
@@ -81,6 +101,6 @@ class FileSourceTest {
 
     private List<List<Object>> load(String name, String id) throws IOException {
         Path file = Files.writeString(folder.resolve(name), "id\n" + id + "\n");
-        return delivery.run(new FileSource(new FilePayload(file), FakeDelivery.DEFAULTS));
+        return delivery.run(new FileSource(new FilePayload(file), Deliveries.DEFAULTS));
     }
 }

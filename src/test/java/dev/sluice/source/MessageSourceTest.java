@@ -22,13 +22,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class MessageSourceTest {
-    private final FakeDelivery delivery = new FakeDelivery();
+    @AutoClose
+    private final Deliveries delivery = new Deliveries();
 
     static Stream<Arguments> values() {
         LocalDate day = LocalDate.of(2024, 6, 1);
@@ -98,6 +100,6 @@ class MessageSourceTest {
     }
 
     private static MessageSource source(Object body) {
-        return new MessageSource("direct:in", body, FakeDelivery.DEFAULTS);
+        return new MessageSource("direct:in", body, Deliveries.DEFAULTS);
     }
 }

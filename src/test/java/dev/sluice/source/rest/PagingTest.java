@@ -93,6 +93,24 @@ class PagingTest extends ApiTest {
     }
 
     @Test
+    void fewerRecordsThanTheTotalBlockTheDeliveryUntilAllCome() {
+        project.table("items", "{fields: {id: bigint}, checks: [{measure: sourceDifference, above: 0, then: block}]}");
+        api.behaves(call -> call.answer("{\"n\": 4, \"data\": %s}".formatted(items(0, 3))));
+        fetch("&records=/data&total=/n");
+
+        project.tryRun("api").exitsWith(3);
+
+        assertThat(project.rows("select status, rows_loaded from etl_run")).containsExactly("blocked,0");
+        assertThat(project.rows("select measure, value, status from etl_check"))
+                .containsExactly("sourceDifference,1,blocked");
+        project.sluice("sql", "select * from items").exitsWith(2);
+
+        api.behaves(call -> call.answer("{\"n\": 4, \"data\": %s}".formatted(items(0, 4))));
+        project.run("api");
+        expectIds(0, 4);
+    }
+
+    @Test
     void endsAtTheTotalWhereTheLastPageWouldRepeat() {
         api.behaves(call -> {
             int page = Math.min(call.number("page", -1), 2);

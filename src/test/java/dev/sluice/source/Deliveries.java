@@ -1,0 +1,73 @@
+package dev.sluice.source;
+
+import dev.sluice.delivery.Lane;
+import dev.sluice.delivery.Pipeline;
+import dev.sluice.delivery.Progress;
+import dev.sluice.delivery.RunRequest;
+import dev.sluice.delivery.RunSummary;
+import dev.sluice.delivery.Source;
+import dev.sluice.delivery.Stage;
+import dev.sluice.delivery.Step;
+import dev.sluice.format.Reading;
+import dev.sluice.load.Load;
+import dev.sluice.option.Options;
+import dev.sluice.project.Project;
+import dev.sluice.record.Batch;
+import dev.sluice.testing.Records;
+import dev.sluice.testing.TestProject;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Runs sources one after another, as the deliveries of one route, and tells what each has read. */
+final class Deliveries implements AutoCloseable {
+    static final Reading DEFAULTS = new Reading(Options.of(Reading.OPTIONS, Map.of()));
+
+    String mode = "append";
+    LocalDate date = LocalDate.of(2024, 6, 1);
+    boolean force;
+    long sample;
+    RunSummary last;
+    private final TestProject folder = new TestProject();
+    private final Project project = new Project(folder.folder());
+
+    /** The values of each row as the source gave them, and the message of each broken record. */
+    List<List<Object>> run(Source source) {
+        List<List<Object>> rows = new ArrayList<>();
+        last = new Pipeline(
+                        List.of(new Onlooker(rows)), new Load("items", Records.options(Load.OPTIONS, "mode=" + mode)))
+                .run(project, source, new RunRequest("route", date, Map.of(), force, false, sample, Progress.NONE));
+        if (last.fault() != null) {
+            throw last.fault();
+        }
+        return rows;
+    }
+
+    @Override
+    public void close() {
+        project.close();
+        folder.close();
+    }
+
+    private record Onlooker(List<List<Object>> rows) implements Step, Stage {
+        @Override
+        public String name() {
+            return "look";
+        }
+
+        @Override
+        public Stage open(Lane lane) {
+            return this;
+        }
+
+        @Override
+        public void accept(Batch batch, Consumer<Batch> next) {
+            batch.rows().forEach(row -> rows.add(Arrays.asList(row.values().clone())));
+            batch.broken().forEach(broken -> rows.add(List.of(broken.message())));
+            next.accept(batch);
+        }
+    }
+}
