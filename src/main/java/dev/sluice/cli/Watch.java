@@ -5,12 +5,14 @@ import dev.sluice.fault.Fault;
 import dev.sluice.project.Project;
 import java.time.Duration;
 import java.util.List;
+import org.jboss.logging.Logger;
 
 /**
  * Reloads a service when its files are saved. It looks at them several times a second, which works where file events
  * do not: on network shares, and when Kubernetes swaps the links of a ConfigMap.
  */
 final class Watch {
+    private static final Logger LOG = Logger.getLogger(Watch.class);
     private static final Duration PAUSE = Duration.ofMillis(250);
 
     private final Invocation.Service service;
@@ -51,6 +53,7 @@ final class Watch {
             terminal.complain("application.properties has changed; restart the service for that to take effect");
         }
         if (!files.rules().equals(before.rules())) {
+            LOG.debug("reloading");
             List<String> changed = reloader.reload();
             service.runs(files);
             terminal.complain(

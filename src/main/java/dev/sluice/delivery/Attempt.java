@@ -2,6 +2,7 @@ package dev.sluice.delivery;
 
 import dev.sluice.delivery.Progress.Phase;
 import dev.sluice.fault.Mistake;
+import dev.sluice.option.Option;
 import dev.sluice.option.Suggestion;
 import dev.sluice.project.Project;
 import dev.sluice.record.Batch;
@@ -24,10 +25,12 @@ import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** One pass of a delivery through its phases, in one transaction, up to the commit. */
 final class Attempt implements Delivery, AutoCloseable {
+    private static final Logger LOG = Logger.getLogger(Attempt.class);
     private static final int MOST_WARNINGS = 100;
 
     private final Run run;
@@ -41,6 +44,7 @@ final class Attempt implements Delivery, AutoCloseable {
     private final AtomicLong readAgain = new AtomicLong();
     private @Nullable String skipped;
     private volatile OptionalLong sourceCount = OptionalLong.empty();
+    private @Nullable Phase logged;
     private long read;
 
     Attempt(Run run, Session session, boolean careful) {
@@ -101,6 +105,10 @@ final class Attempt implements Delivery, AutoCloseable {
     }
 
     void enter(Phase phase) {
+        if (phase != logged && read > 0 && LOG.isDebugEnabled()) {
+            logged = phase;
+            LOG.debugf("%s: run %d enters %s with %d records", request().route(), id(), Option.word(phase), read);
+        }
         request().progress().at(source().name(), phase, read);
     }
 

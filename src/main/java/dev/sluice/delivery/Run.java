@@ -6,6 +6,7 @@ import dev.sluice.fault.DeliveryFault;
 import dev.sluice.fault.Fault;
 import dev.sluice.fault.Mistake;
 import dev.sluice.fault.Outage;
+import dev.sluice.option.Option;
 import dev.sluice.project.Project;
 import dev.sluice.table.TableFiles;
 import dev.sluice.warehouse.Refusal;
@@ -54,6 +55,7 @@ final class Run {
 
     RunSummary execute() {
         RunSummary summary = attempts();
+        LOG.debugf("%s: run %d ends %s", request.route(), id, Option.word(summary.status()));
         witnesses.forEach(witness -> witness.ended(source, summary, isRecorded));
         return summary;
     }
@@ -119,6 +121,7 @@ final class Run {
         try {
             session.commit();
         } catch (Outage lost) {
+            LOG.debugf("%s: run %d has no answer to its commit", request.route(), id);
             session.close();
             if (!wasCommitted(attempt.locks(), lost)) {
                 throw lost;
@@ -139,7 +142,7 @@ final class Run {
         Instant giveUp = Instant.now().plus(LOOK_UP_FOR);
         while (true) {
             try {
-                return project.warehouse().write(locks, session -> RunLog.has(session, id));
+                return project.warehouse().write(locks, session -> RunLog.has(session, this));
             } catch (Outage stillDown) {
                 if (Instant.now().isAfter(giveUp) || !pause()) {
                     throw new Outage(

@@ -53,8 +53,10 @@ public final class RunLog {
                 results);
     }
 
-    static boolean has(Session session, long id) {
-        return session.number("select count(*) from etl_run where id = ?", id) > 0;
+    /** The id alone does not tell: a warehouse that has crashed may give an uncommitted run's id to another. */
+    static boolean has(Session session, Run run) {
+        String query = "select count(*) from etl_run where id = ? and route = ? and started_at = ?";
+        return session.number(query, run.id(), run.request().route(), run.startedAt()) > 0;
     }
 
     static void write(Session session, Run run, RunSummary summary, List<Lane> lanes) {

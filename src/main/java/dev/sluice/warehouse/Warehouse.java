@@ -158,7 +158,7 @@ public final class Warehouse implements AutoCloseable {
     private Connection connection() {
         try {
             for (Connection connection = idle.poll(); connection != null; connection = idle.poll()) {
-                if (connection.isValid(VALIDATION_SECONDS)) {
+                if (isValid(connection)) {
                     return connection;
                 }
                 discard(connection);
@@ -166,6 +166,15 @@ public final class Warehouse implements AutoCloseable {
             return connect();
         } catch (SQLException e) {
             throw new Outage("cannot reach the warehouse: " + dialect.explain(e), e);
+        }
+    }
+
+    /** DuckDB's driver throws in place of saying no. */
+    private static boolean isValid(Connection connection) {
+        try {
+            return connection.isValid(VALIDATION_SECONDS);
+        } catch (SQLException e) {
+            return false;
         }
     }
 

@@ -21,10 +21,7 @@ class OutageTest {
 
     @BeforeEach
     void define() {
-        project.set(database.properties("sluice.warehouse"));
-        // Statements that are sent whole each time, and in the clear, are ones that the proxy can recognise.
-        useUrl(database.url().replace(":" + server.port(), ":" + proxy.port())
-                + "?preferQueryMode=simple&sslmode=disable");
+        project.set(proxy.before(database).properties("sluice.warehouse"));
         project.table("items", "fields: {id: int}").route("items", "read", "validate:items", "load:items");
         project.write("inbox/items/a.csv", "id\n1\nx\n");
     }
@@ -52,6 +49,15 @@ class OutageTest {
         project.run("items");
         assertThat(project.rows("select id from items")).containsExactly("1");
         assertThat(project.rows("select position from items_bad")).containsExactly("3");
+    }
+
+    @Test
+    void anotherRunThatGotTheSameIdAfterACrashIsNotTakenForTheLostCommit() {
+        proxy.cutNext(Cut.BEFORE_COMMIT);
+        proxy.afterCut(() -> database.execute(
+                "insert into etl_run (id, route, status, started_at) values (1, 'items', 'ok', now())"));
+        assertThat(project.sluice("run", "items").exitsWith(1).err()).contains("(run 1) failed");
+        assertThat(project.files("inbox/items")).containsExactly("a.csv");
     }
 
     @Test

@@ -26,7 +26,9 @@ public final class CuttingProxy implements AutoCloseable {
     private final ServerSocket listener;
     private final int serverPort;
     private final AtomicReference<Cut> next = new AtomicReference<>(Cut.NONE);
+    private final AtomicReference<Runnable> afterCut = new AtomicReference<>(() -> {});
     private final AtomicInteger cuts = new AtomicInteger();
+    private final AtomicInteger connections = new AtomicInteger();
 
     public CuttingProxy(int serverPort) {
         this.serverPort = serverPort;
@@ -42,8 +44,27 @@ public final class CuttingProxy implements AutoCloseable {
         return listener.getLocalPort();
     }
 
+    /** The database by way of this proxy, which recognises statements that are sent whole and in the clear. */
+    public TestDatabase before(TestDatabase database) {
+        String plainly = database.url().startsWith("jdbc:postgresql:") ? "?prepareThreshold=0&sslmode=disable" : "";
+        return new TestDatabase(
+                database.url().replace(":" + serverPort, ":" + port()) + plainly,
+                database.username(),
+                database.password());
+    }
+
+    /** How many are open. */
+    public int connections() {
+        return connections.get();
+    }
+
     public void cutNext(Cut cut) {
         next.set(cut);
+    }
+
+    /** The first connection after a cut waits for this work. */
+    public void afterCut(Runnable work) {
+        afterCut.set(work);
     }
 
     public int cuts() {
@@ -58,12 +79,24 @@ public final class CuttingProxy implements AutoCloseable {
     private void accept() throws IOException {
         while (!listener.isClosed()) {
             Socket client = listener.accept();
-            Socket server = new Socket(InetAddress.getLoopbackAddress(), serverPort);
+            inBackground(() -> relay(client));
+        }
+    }
+
+    private void relay(Socket client) throws IOException {
+        connections.incrementAndGet();
+        if (cuts.get() > 0) {
+            afterCut.getAndSet(() -> {}).run();
+        }
+        try (client;
+                Socket server = new Socket(InetAddress.getLoopbackAddress(), serverPort)) {
             client.setTcpNoDelay(true);
             server.setTcpNoDelay(true);
             AtomicBoolean deaf = new AtomicBoolean();
-            inBackground(() -> requests(client, server, deaf));
             inBackground(() -> replies(server, client, deaf));
+            requests(client, server, deaf);
+        } finally {
+            connections.decrementAndGet();
         }
     }
 

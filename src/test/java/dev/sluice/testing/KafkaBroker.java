@@ -38,7 +38,8 @@ public final class KafkaBroker {
     private final String address = "127.0.0.1:" + Machine.freePort();
     private final String saslAddress = "127.0.0.1:" + Machine.freePort();
     private final AtomicInteger topics = new AtomicInteger();
-    private final KafkaRaftServer server;
+    private final KafkaConfig config = new KafkaConfig(settings());
+    private KafkaRaftServer server;
     private final Admin admin;
 
     private KafkaBroker() throws Exception {
@@ -50,8 +51,7 @@ public final class KafkaBroker {
                 .addDirectory(folder.toString())
                 .setMetadataLogDirectory(folder.toString())
                 .run();
-        server = new KafkaRaftServer(new KafkaConfig(settings()), Time.SYSTEM);
-        server.startup();
+        start();
         admin = Admin.create(Map.of("bootstrap.servers", address));
     }
 
@@ -62,9 +62,19 @@ public final class KafkaBroker {
             } catch (Exception e) {
                 throw new IllegalStateException(e);
             }
-            Runtime.getRuntime().addShutdownHook(new Thread(shared::stop));
+            Runtime.getRuntime().addShutdownHook(new Thread(shared::close));
         }
         return shared;
+    }
+
+    public void start() {
+        server = new KafkaRaftServer(config, Time.SYSTEM);
+        server.startup();
+    }
+
+    public void stop() {
+        server.shutdown();
+        server.awaitShutdown();
     }
 
     public String address() {
@@ -161,7 +171,7 @@ public final class KafkaBroker {
         group.initial.rebalance.delay.ms=0
         group.min.session.timeout.ms=1000
         broker.session.timeout.ms=120000
-        controlled.shutdown.enable=false
+        broker.heartbeat.interval.ms=300
         """.formatted(address, saslAddress, controller, USER, PASSWORD, folder)
                 .lines()
                 .map(line -> line.split("=", 2))
@@ -169,9 +179,9 @@ public final class KafkaBroker {
         return settings;
     }
 
-    private void stop() {
+    private void close() {
         admin.close(Duration.ZERO);
-        server.shutdown();
+        stop();
         FileUtil.removeDir(folder.toFile());
     }
 }

@@ -34,8 +34,8 @@ public final class Machine {
         }
     }
 
-    /** Runs a program to its end, and fails with its output unless it succeeds. */
-    public static void run(Path folder, List<String> command) {
+    /** Runs a program to its end, and returns its output, or fails with it. */
+    public static String run(Path folder, List<String> command) {
         try {
             Process process = new ProcessBuilder(command)
                     .directory(folder.toFile())
@@ -45,6 +45,7 @@ public final class Machine {
             if (process.waitFor() != 0) {
                 throw new IllegalStateException(command + " failed:\n" + output);
             }
+            return output;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } catch (InterruptedException e) {

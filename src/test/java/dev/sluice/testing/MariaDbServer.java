@@ -13,7 +13,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
 /** A private MariaDB on a free loopback port, which asks for a password and logs changes by row. */
-public final class MariaDbServer implements AutoCloseable {
+public final class MariaDbServer implements DatabaseServer, AutoCloseable {
     private static final String USER = "sluice";
     private static final String PASSWORD = "sluice-test-password";
     private static final Duration LONGEST_START = Duration.ofMinutes(2);
@@ -46,16 +46,19 @@ public final class MariaDbServer implements AutoCloseable {
         return shared;
     }
 
+    @Override
     public int port() {
         return port;
     }
 
+    @Override
     public TestDatabase newDatabase() {
         String name = "db" + databases.incrementAndGet();
         database("").execute("create database " + name + " character set utf8mb4");
         return database(name);
     }
 
+    @Override
     public void start() {
         List<String> command = command(
                 Files.isExecutable(Path.of("/usr/sbin/mariadbd")) ? "/usr/sbin/mariadbd" : "mariadbd",
@@ -78,7 +81,7 @@ public final class MariaDbServer implements AutoCloseable {
         }
     }
 
-    /** Stops it as a crash would. */
+    @Override
     public void stop() {
         process.destroyForcibly().onExit().join();
     }

@@ -12,7 +12,7 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A private PostgreSQL on a free loopback port, which asks for a password. */
-public final class PostgresServer implements AutoCloseable {
+public final class PostgresServer implements DatabaseServer, AutoCloseable {
     private static final String PASSWORD = "sluice-test-password";
     private static PostgresServer shared;
 
@@ -42,16 +42,19 @@ public final class PostgresServer implements AutoCloseable {
         return shared;
     }
 
+    @Override
     public int port() {
         return port;
     }
 
+    @Override
     public TestDatabase newDatabase() {
         String name = "db" + databases.incrementAndGet();
         database("postgres").execute("create database " + name + " strategy file_copy");
         return database(name);
     }
 
+    @Override
     public void start() {
         String settings =
                 "-p " + port + " -k " + folder + " -c listen_addresses=127.0.0.1 -c wal_level=logical -c fsync=off"
@@ -59,7 +62,7 @@ public final class PostgresServer implements AutoCloseable {
         tool("pg_ctl", "-Ddata", "-llog", "-w", "-o", settings, "start");
     }
 
-    /** Stops it as a crash would. */
+    @Override
     public void stop() {
         tool("pg_ctl", "-Ddata", "-mimmediate", "stop");
     }

@@ -17,6 +17,8 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -36,6 +38,7 @@ import org.jspecify.annotations.Nullable;
 public final class DuckDb implements Dialect {
     private static final String PREFIX = "jdbc:duckdb:";
     private static final String HELD = "Could not set lock on file";
+    private static final String INVALIDATED = "database has been invalidated";
     private static final Pattern ERROR =
             Pattern.compile("(?m)^(?:Error: )?(\\w[\\w ]*?) Error: (?!Attempting to execute)");
 
@@ -46,6 +49,7 @@ public final class DuckDb implements Dialect {
     private final ReentrantLock writing = new ReentrantLock(true);
     private final Map<String, DuckDbCatalog.Known> described = new ConcurrentHashMap<>();
     private boolean createsFile = true;
+    private final List<Connection> connections = new ArrayList<>();
     private @Nullable DuckDBConnection database;
 
     /** The URL is {@code jdbc:duckdb:FILE}, then any of DuckDB's settings as {@code ;name=value}. */
@@ -71,13 +75,39 @@ public final class DuckDb implements Dialect {
         createsFile = false;
     }
 
+    /**
+     * A failed checkpoint, as on a full disk, leaves DuckDB refusing all work until the file is opened again. That
+     * takes the end of all its connections, which their users close as their statements fail.
+     */
     @Override
-    public Connection connect() throws SQLException {
+    public synchronized Connection connect() throws SQLException {
+        for (Iterator<Connection> given = connections.iterator(); given.hasNext(); ) {
+            if (given.next().isClosed()) {
+                given.remove();
+            }
+        }
+        try {
+            return duplicate();
+        } catch (SQLException e) {
+            if (!String.valueOf(e.getMessage()).contains(INVALIDATED) || !connections.isEmpty()) {
+                throw e;
+            }
+            close();
+            described.clear();
+            return duplicate();
+        }
+    }
+
+    private Connection duplicate() throws SQLException {
         Connection connection = database().duplicate();
         try (Statement statement = connection.createStatement()) {
             statement.execute("set timezone = " + syntax.text(zone(login.zone())));
+        } catch (SQLException e) {
+            connection.close();
+            throw e;
         }
         connection.setAutoCommit(false);
+        connections.add(connection);
         return connection;
     }
 
@@ -114,6 +144,7 @@ public final class DuckDb implements Dialect {
             }
             database = (DuckDBConnection)
                     new DuckDBDriver().connect(PREFIX + (isInMemory ? "" : file) + settings, defaults);
+            UnpackedLibrary.unlink();
         }
         return database;
     }
