@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Real processes are killed under a write load, in the snapshot and after it. */
 class CaptureCrashIT {
-    private static final int KILLS = Integer.getInteger("sluice.faults", 2);
+    private static final int KILLS = Integer.getInteger("sluice.kills", 1);
     private static final int ROWS = 20_000;
     private static final int HOT_KEYS = 300;
     private static final String LAST_OF_EACH_KEY = """

@@ -15,7 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.zip.GZIPOutputStream;
 
 /** A client that pushes events to one address. */
-record Sender(URI uri) {
+public record Sender(URI uri) {
     private static final HttpClient CLIENT =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
@@ -41,7 +41,7 @@ record Sender(URI uri) {
         return begin(body, headers).join();
     }
 
-    CompletableFuture<HttpResponse<String>> begin(String body, String... headers) {
+    public CompletableFuture<HttpResponse<String>> begin(String body, String... headers) {
         return begin(HttpRequest.BodyPublishers.ofString(body), headers);
     }
 

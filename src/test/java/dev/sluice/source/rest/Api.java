@@ -15,9 +15,9 @@ import java.util.stream.IntStream;
 import org.apache.commons.io.function.IOConsumer;
 
 /** A REST API on loopback that answers as a test says, and remembers what it was asked. */
-final class Api implements AutoCloseable {
-    /** @param number counts the requests from 1 */
-    record Call(int number, HttpExchange exchange, String body) {
+public final class Api implements AutoCloseable {
+    /** A request. Their numbers count from 1. */
+    public record Call(int number, HttpExchange exchange, String body) {
         String target() {
             return exchange.getRequestURI().toString();
         }
@@ -26,7 +26,7 @@ final class Api implements AutoCloseable {
             return Urls.parameter(exchange.getRequestURI(), name).orElse(fallback);
         }
 
-        int number(String name, int fallback) {
+        public int number(String name, int fallback) {
             return Integer.parseInt(parameter(name, String.valueOf(fallback)));
         }
 
@@ -39,11 +39,11 @@ final class Api implements AutoCloseable {
             return this;
         }
 
-        void answer(String text) throws IOException {
+        public void answer(String text) throws IOException {
             answer(200, text);
         }
 
-        void answer(int status, String text) throws IOException {
+        public void answer(int status, String text) throws IOException {
             answer(status, text.getBytes(UTF_8));
         }
 
@@ -57,7 +57,7 @@ final class Api implements AutoCloseable {
     private final List<Call> calls = new CopyOnWriteArrayList<>();
     private volatile IOConsumer<Call> behaviour = call -> call.answer(404, "");
 
-    Api() {
+    public Api() {
         try {
             server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         } catch (IOException e) {
@@ -87,11 +87,11 @@ final class Api implements AutoCloseable {
         return IntStream.range(from, to).mapToObj(String::valueOf).toList();
     }
 
-    void behaves(IOConsumer<Call> next) {
+    public void behaves(IOConsumer<Call> next) {
         behaviour = next;
     }
 
-    String url(String target) {
+    public String url(String target) {
         return "http://127.0.0.1:" + server.getAddress().getPort() + target;
     }
 

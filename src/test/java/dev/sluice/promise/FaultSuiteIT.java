@@ -1,0 +1,71 @@
+package dev.sluice.promise;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.delivery.Progress.Phase;
+import dev.sluice.testing.TestWarehouse;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The promise, under faults. With no properties it strikes with each kind of fault on each warehouse. */
+class FaultSuiteIT {
+    private static final int FAULTS = Integer.getInteger("sluice.faults", 0);
+    private static final long SEED = Long.getLong("sluice.seed", 1);
+    private static final Duration MEAN_PAUSE = Duration.ofMillis(700);
+    /** So many on each warehouse make one for each phase. */
+    private static final int KILLS = 3;
+    /** A fault that misses every delivery proves nothing. A kind gets so many more tries to hit one. */
+    private static final int MORE_TRIES = 10;
+
+    private static final Score TOTAL = new Score();
+
+    static List<TestWarehouse> warehouses() {
+        String chosen = System.getProperty("sluice.only");
+        return chosen == null ? List.of(TestWarehouse.values()) : List.of(TestWarehouse.valueOf(chosen));
+    }
+
+    @AfterAll
+    static void printTotal() {
+        System.out.printf("%nAll warehouses, seed %d%n%s%n", SEED, TOTAL);
+    }
+
+    @ParameterizedTest
+    @MethodSource("warehouses")
+    void everyRecordEndsInOnePlaceOnce(TestWarehouse warehouse) throws Exception {
+        Random random = new Random(SEED * TestWarehouse.values().length + warehouse.ordinal());
+        boolean isEmbedded = warehouse == TestWarehouse.DUCKDB;
+        // DuckDB meets fewer kinds of fault, and gets a fifth of them.
+        List<Fault> plan = Fault.plan(warehouse, KILLS, (FAULTS * (isEmbedded ? 1 : 2) + 4) / 5, random);
+        Score score = new Score();
+        try (Rig rig = new Rig(warehouse, "faults");
+                Traffic traffic = rig.start(isEmbedded ? 1 : 2, MEAN_PAUSE, random)) {
+            Saboteur saboteur = new Saboteur(rig, warehouse.ordinal() * KILLS, random);
+            for (Fault fault : plan) {
+                strike(saboteur, fault, score);
+            }
+            for (Fault fault : plan) {
+                for (int tries = 0; tries < MORE_TRIES && !score.hasHit(fault); tries++) {
+                    strike(saboteur, fault, score);
+                }
+                assertThat(score.hasHit(fault))
+                        .as("%s hit a delivery in flight", fault)
+                        .isTrue();
+            }
+            traffic.finish();
+            System.out.printf("%n%s: %,d records, none lost, none repeated", warehouse, new Audit(rig).pass());
+        } finally {
+            System.out.printf("%n%s, seed %d%n%s%n", warehouse, SEED, score);
+            TOTAL.addAll(score);
+        }
+    }
+
+    private static void strike(Saboteur saboteur, Fault fault, Score score) throws Exception {
+        long began = System.nanoTime();
+        List<Phase> hit = saboteur.strike(fault);
+        score.add(fault, hit, Duration.ofNanos(System.nanoTime() - began));
+    }
+}

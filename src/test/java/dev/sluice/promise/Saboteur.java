@@ -1,0 +1,174 @@
+package dev.sluice.promise;
+
+import dev.sluice.delivery.Progress.Phase;
+import dev.sluice.promise.Flights.Flight;
+import dev.sluice.promise.Service.Frozen;
+import dev.sluice.testing.CuttingProxy.Cut;
+import dev.sluice.testing.KafkaBroker;
+import java.io.IOException;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+
+/** Makes faults happen, from outside the product. After one that stops routes, every route must load again. */
+final class Saboteur {
+    private static final List<Phase> PHASES = List.of(Phase.values());
+    private static final int LONGEST_OUTAGE_MILLIS = 1200;
+    private static final int MOST_NUDGES = 10;
+
+    private final Rig rig;
+    private final Service service;
+    private final Random random;
+    private int kills;
+    private int editions;
+
+    /** Kills take the phases in turn, from this one. */
+    Saboteur(Rig rig, int firstPhase, Random random) {
+        this.rig = rig;
+        this.service = rig.service;
+        this.kills = firstPhase;
+        this.random = random;
+    }
+
+    /** Returns the phase of each delivery in flight that the fault has hit. */
+    List<Phase> strike(Fault fault) throws Exception {
+        service.note("fault: " + fault);
+        return switch (fault) {
+            case KILL -> kill();
+            case CUT_BEFORE_COMMIT -> cut(Cut.BEFORE_COMMIT);
+            case CUT_AFTER_COMMIT -> cut(Cut.AFTER_COMMIT);
+            case WAREHOUSE_RESTART -> outage(rig.routes(), rig.warehouseServer::stop, rig.warehouseServer::start);
+            case SOURCE_RESTART -> restartSources();
+            case BROKER_RESTART -> outage(rig.topic.routes(), KafkaBroker.shared()::stop, KafkaBroker.shared()::start);
+            case FULL_DISK -> fillDisk();
+            case PAUSE -> pause();
+            case RELOAD -> reload();
+            case TWO_ROUTES -> collide();
+        };
+    }
+
+    private List<Phase> kill() throws IOException, InterruptedException {
+        service.awaitServing();
+        Frozen frozen = service.freeze(rig.routes(), PHASES.get(kills++ % PHASES.size()));
+        service.killAndReplace(frozen.replica());
+        service.awaitCommits(rig.routes());
+        return phases(frozen.flights(), rig.routes());
+    }
+
+    /** The proxy cannot tell whether a delivery has records, so the log says whether the cut met one that had. */
+    private List<Phase> cut(Cut cut) throws InterruptedException {
+        int unanswered = unanswered();
+        int cuts = rig.proxy.cuts();
+        Frozen frozen = service.freeze(rig.routes(), Phase.CHECK);
+        rig.proxy.cutNext(cut);
+        frozen.replica().signals().thaw();
+        Patience.until("a commit is cut", () -> rig.proxy.cuts() > cuts);
+        awaitEnds(frozen);
+        return unanswered() > unanswered ? List.of(Phase.COMMIT) : List.of();
+    }
+
+    private List<Phase> restartSources() throws InterruptedException {
+        rig.api.stop();
+        return outage(rig.table.routes(), rig.sourceServer::stop, () -> {
+            rig.sourceServer.start();
+            rig.api.start();
+        });
+    }
+
+    private List<Phase> outage(List<Route> routes, Runnable stop, Runnable start) throws InterruptedException {
+        Frozen frozen = service.freeze(routes, any(PHASES));
+        stop.run();
+        try {
+            frozen.replica().signals().thaw();
+            Thread.sleep(random.nextInt(LONGEST_OUTAGE_MILLIS));
+        } finally {
+            start.run();
+        }
+        service.awaitCommits(routes);
+        return phases(frozen.flights(), routes);
+    }
+
+    /** No file can grow, or DuckDB's log only by a part of its next commit. */
+    private List<Phase> fillDisk() throws InterruptedException {
+        Frozen frozen = service.freeze(rig.routes(), any(PHASES.subList(0, Phase.COMMIT.ordinal())));
+        long logged = rig.project
+                .folder()
+                .resolve("data/warehouse.duckdb.wal")
+                .toFile()
+                .length();
+        frozen.replica().limitFiles(Long.toString(random.nextBoolean() ? 0 : logged + random.nextInt(500)));
+        frozen.replica().signals().thaw();
+        awaitEnds(frozen);
+        Thread.sleep(random.nextInt(LONGEST_OUTAGE_MILLIS));
+        frozen.replica().limitFiles("unlimited");
+        service.awaitCommits(rig.routes());
+        return phases(frozen.flights(), rig.routes());
+    }
+
+    /** While one replica is frozen, only the other can commit, and only after it has taken over. */
+    private List<Phase> pause() throws InterruptedException {
+        service.awaitServing();
+        Frozen frozen =
+                service.freeze(rig.routes().stream().filter(Route::isLeased).toList(), any(PHASES));
+        service.awaitCommits(rig.routes());
+        frozen.replica().signals().thaw();
+        awaitEnds(frozen);
+        return phases(frozen.flights(), rig.routes());
+    }
+
+    /** The replica runs in slow motion until it sees the edit, so that the route's delivery is not over by then. */
+    private List<Phase> reload() throws InterruptedException {
+        Route route = any(rig.routes());
+        Frozen frozen = service.freeze(List.of(route), Phase.STREAM);
+        CompletableFuture<List<Flight>> reload = frozen.replica().nextReload();
+        route.write(rig.project, ++editions);
+        for (int nudges = 0; nudges < MOST_NUDGES && !reload.isDone(); nudges++) {
+            Thread.sleep(nudges < 2 ? 250 : 100);
+            frozen.replica().signals().nudge();
+        }
+        frozen.replica().signals().thaw();
+        Patience.until("the replica reloads", reload::isDone);
+        return phases(reload.join(), List.of(route));
+    }
+
+    /** Both twins get the same keys at once. It is a hit if one merges while the other is in flight. */
+    private List<Phase> collide() throws Exception {
+        List<Route> twins = rig.twins.routes();
+        service.replicas().forEach(replica -> replica.signals().freeze());
+        rig.twins.send(Traffic.MANY / 4);
+        // Both are due to look for files when they wake.
+        Thread.sleep(FileFeed.POLL_MILLIS);
+        service.replicas().forEach(replica -> replica.signals().thaw());
+        Frozen frozen = service.freeze(twins, Phase.MERGE);
+        List<Flight> flights = service.replicas().stream()
+                .flatMap(replica -> replica.flights().open().values().stream())
+                .toList();
+        frozen.replica().signals().thaw();
+        List<Phase> phases = phases(flights, twins);
+        return phases.size() > 1 ? phases : List.of();
+    }
+
+    private static void awaitEnds(Frozen frozen) {
+        Patience.until(
+                "the end of " + frozen.flights(),
+                () -> frozen.flights().stream()
+                        .noneMatch(flight -> frozen.replica().flights().open().containsKey(flight.run())));
+    }
+
+    private int unanswered() {
+        return service.replicas().stream()
+                .mapToInt(replica -> replica.flights().unanswered())
+                .sum();
+    }
+
+    private static List<Phase> phases(List<Flight> flights, List<Route> routes) {
+        return flights.stream()
+                .filter(flight -> routes.stream().anyMatch(route -> route.id().equals(flight.route())))
+                .map(Flight::phase)
+                .toList();
+    }
+
+    private <T> T any(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+}
