@@ -9,16 +9,16 @@ import java.util.Random;
 
 /** The kinds of fault. In a long run, those from which the service recovers quickly are the commonest. */
 enum Fault {
-    KILL(4, false),
-    CUT_BEFORE_COMMIT(9, true),
-    CUT_AFTER_COMMIT(9, true),
+    KILL(3, false),
+    CUT_BEFORE_COMMIT(12, true),
+    CUT_AFTER_COMMIT(12, true),
     WAREHOUSE_RESTART(1, true),
     SOURCE_RESTART(1, false),
     BROKER_RESTART(1, false),
-    FULL_DISK(3, false),
+    FULL_DISK(2, false),
     PAUSE(1, true),
-    RELOAD(6, false),
-    TWO_ROUTES(6, false);
+    RELOAD(7, false),
+    TWO_ROUTES(7, false);
 
     private final int weight;
     private final boolean needsServer;

@@ -36,14 +36,15 @@ class FaultSuiteIT {
     @ParameterizedTest
     @MethodSource("warehouses")
     void everyRecordEndsInOnePlaceOnce(TestWarehouse warehouse) throws Exception {
-        Random random = new Random(SEED * TestWarehouse.values().length + warehouse.ordinal());
+        int turn = List.of(TestWarehouse.values()).indexOf(warehouse);
+        Random random = new Random(SEED * TestWarehouse.values().length + turn);
         boolean isEmbedded = warehouse == TestWarehouse.DUCKDB;
         // DuckDB meets fewer kinds of fault, and gets a fifth of them.
         List<Fault> plan = Fault.plan(warehouse, KILLS, (FAULTS * (isEmbedded ? 1 : 2) + 4) / 5, random);
         Score score = new Score();
         try (Rig rig = new Rig(warehouse, "faults");
                 Traffic traffic = rig.start(isEmbedded ? 1 : 2, MEAN_PAUSE, random)) {
-            Saboteur saboteur = new Saboteur(rig, warehouse.ordinal() * KILLS, random);
+            Saboteur saboteur = new Saboteur(rig, turn * KILLS, random);
             for (Fault fault : plan) {
                 strike(saboteur, fault, score);
             }

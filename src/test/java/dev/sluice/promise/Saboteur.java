@@ -90,7 +90,7 @@ final class Saboteur {
 
     /** No file can grow, or DuckDB's log only by a part of its next commit. */
     private List<Phase> fillDisk() throws InterruptedException {
-        Frozen frozen = service.freeze(rig.routes(), any(PHASES.subList(0, Phase.COMMIT.ordinal())));
+        Frozen frozen = service.freeze(rig.routes(), any(PHASES.subList(0, PHASES.indexOf(Phase.COMMIT))));
         long logged = rig.project
                 .folder()
                 .resolve("data/warehouse.duckdb.wal")
