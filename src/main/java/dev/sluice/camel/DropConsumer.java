@@ -106,6 +106,6 @@ final class DropConsumer extends FileConsumer implements DropSite<File> {
 
     @Override
     protected boolean isMatchedHiddenFile(Supplier<GenericFile<File>> file, String name, boolean isDirectory) {
-        return Intake.mayHoldData(name, isDirectory) && super.isMatchedHiddenFile(file, name, isDirectory);
+        return intake.mayHoldData(name, isDirectory) && super.isMatchedHiddenFile(file, name, isDirectory);
     }
 }

@@ -46,7 +46,12 @@ final class EtlEndpoint extends DefaultEndpoint {
         return new DefaultProducer(this) {
             @Override
             public void process(Exchange exchange) {
-                exchange.getMessage().setBody(apply(exchange.getMessage(), Ticket.of(exchange, project)));
+                Ticket ticket = Ticket.of(exchange, project);
+                exchange.getMessage().setBody(apply(exchange.getMessage(), ticket));
+                // Later steps take the records for loaded, and may delete them at their source.
+                if (action instanceof Action.End && ticket.request().isTrial()) {
+                    exchange.setRouteStop(true);
+                }
             }
         };
     }

@@ -1,5 +1,9 @@
 package dev.sluice.camel;
 
+import java.util.regex.Pattern;
+import java.util.regex.Matcher;
+import dev.sluice.table.Cast.Invalid;
+import dev.sluice.table.BoundedMatcher;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.fault.DeliveryFault;
@@ -63,8 +67,21 @@ final class Intake<T> {
         endpoint.setEagerMaxMessagesPerPoll(false);
     }
 
-    static boolean mayHoldData(String name, boolean isDirectory) {
-        return !(isDirectory ? Archive.isOwnFolder(name) : Arrivals.isNeverData(name));
+    boolean mayHoldData(String name, boolean isDirectory) {
+        if (isDirectory ? Archive.isOwnFolder(name) : Arrivals.isNeverData(name)) {
+            return false;
+        }
+        requireQuick("include", site.endpoint().getIncludePattern(), name);
+        requireQuick("exclude", site.endpoint().getExcludePattern(), name);
+        return true;
+    }
+
+    /** Camel is about to try the same expression, with no bound on its work. */
+    private static void requireQuick(String option, @Nullable Pattern filter, String name) {
+        Invalid invalid = filter == null ? null : new BoundedMatcher(option, filter).run(name, Matcher::matches);
+        if (invalid != null && invalid.undecided()) {
+            throw new Mistake("%s: the name %s %s".formatted(option, name, invalid.why()));
+        }
     }
 
     /** Has a consumer that was made for this one run poll once. */
@@ -93,7 +110,7 @@ final class Intake<T> {
         turn.lockInterruptibly();
         try {
             return listing.call();
-        } catch (Outage e) {
+        } catch (Outage | Mistake e) {
             fail(e);
             return 0;
         } finally {

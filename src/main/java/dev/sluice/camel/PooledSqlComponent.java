@@ -1,5 +1,6 @@
 package dev.sluice.camel;
 
+import org.apache.camel.component.sql.SqlConsumer;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.sluice.fault.Fault;
 import dev.sluice.project.Connections;
@@ -50,6 +51,12 @@ final class PooledSqlComponent extends SqlComponent {
             exchange.setException(Ticket.send(route, copy, run).fault());
         };
         try (ScheduledPollConsumer consumer = (ScheduledPollConsumer) endpoint.createConsumer(ticketed)) {
+            if (run.request().isTrial() && consumer instanceof SqlConsumer marking) {
+                // These would mark or delete rows that a trial has not loaded.
+                marking.setOnConsume(null);
+                marking.setOnConsumeFailed(null);
+                marking.setOnConsumeBatchComplete(null);
+            }
             consumer.setStartScheduler(false);
             consumer.setExceptionHandler(new Failures(run.listener()));
             consumer.start();

@@ -139,6 +139,6 @@ final class SftpDropConsumer extends SftpConsumer implements DropSite<SftpRemote
     @Override
     protected boolean isMatchedHiddenFile(
             Supplier<GenericFile<SftpRemoteFile>> file, String name, boolean isDirectory) {
-        return Intake.mayHoldData(name, isDirectory) && super.isMatchedHiddenFile(file, name, isDirectory);
+        return intake.mayHoldData(name, isDirectory) && super.isMatchedHiddenFile(file, name, isDirectory);
     }
 }

@@ -1,5 +1,7 @@
 package dev.sluice.delivery;
 
+import java.util.BitSet;
+import java.util.function.Predicate;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.record.Batch;
@@ -39,7 +41,7 @@ final class Landing implements Stage {
     private final Map<String, Column> valueless = new LinkedHashMap<>();
     private Schema named = Schema.EMPTY;
     private List<String> names = List.of();
-    private List<Integer> undeclared = List.of();
+    private final BitSet undeclared = new BitSet();
     private @Nullable Origin last;
 
     Landing(Lane lane) {
@@ -88,11 +90,11 @@ final class Landing implements Stage {
         Set<String> taken = new HashSet<>();
         named = schema;
         names = new ArrayList<>();
-        undeclared = new ArrayList<>();
+        undeclared.clear();
         for (Column column : schema.columns()) {
             String name = column.name();
             if (!declared.contains(name)) {
-                undeclared.add(names.size());
+                undeclared.set(names.size());
                 name = lane.tableFile().isPresent() ? name : Names.snakeCase(name);
                 String base = Staging.isReserved(name) ? "source" + name : name.isEmpty() ? "column" : name;
                 name = shorten(base);
@@ -113,7 +115,7 @@ final class Landing implements Stage {
         CRC32 hash = new CRC32();
         hash.update(name.getBytes(UTF_8));
         String ending = "_%08x".formatted(hash.getValue());
-        String start = name;
+        String start = name.substring(0, Math.min(name.length(), LONGEST_NAME_BYTES));
         while (start.getBytes(UTF_8).length + ending.length() > LONGEST_NAME_BYTES) {
             start = start.substring(0, start.offsetByCodePoints(start.length(), -1));
         }
@@ -141,11 +143,16 @@ final class Landing implements Stage {
     private List<Row> convert(Batch batch, Schema schema, List<Integer> places) {
         int[] from = places.stream().mapToInt(place -> place).toArray();
         int[] checked = IntStream.range(0, from.length)
-                .filter(i -> undeclared.contains(from[i]))
+                .filter(i -> undeclared.get(from[i]))
                 .toArray();
+        Origin origin = batch.origin();
+        // A text file has no other way than empty text to say that there is no value.
+        boolean isTextFile = origin.table() == null && origin.hasHeader();
+        Set<String> asRead = new HashSet<>(origin.schema().names());
+        Predicate<String> isOfTextFile = name -> isTextFile && (asRead.contains(name) || origin.schema().find(name) >= 0);
         Cast[] casts = IntStream.of(checked)
                 .mapToObj(i ->
-                        cast(batch.origin(), named.get(from[i]), schema.get(i).type()))
+                        cast(named.get(from[i]), schema.get(i).type(), isOfTextFile))
                 .toArray(Cast[]::new);
         List<Row> kept = new ArrayList<>(batch.rows().size());
         List<Violation> violations = new ArrayList<>();
@@ -175,14 +182,11 @@ final class Landing implements Stage {
         return kept;
     }
 
-    private Cast cast(Origin origin, Column given, Type type) {
+    private Cast cast(Column given, Type type, Predicate<String> isOfTextFile) {
         Cast cast = Cast.to(type, lane.zone());
         if (!List.of(Type.ANY, Type.TEXT, Type.JSON).contains(given.type())) {
             return value -> value instanceof Unreadable ? cast.apply(value) : value;
         }
-        // A text file has no other way to say that there is no value.
-        boolean ofTextFile =
-                origin.table() == null && origin.hasHeader() && origin.schema().find(given.name()) >= 0;
-        return ofTextFile ? value -> "".equals(value) ? NO_VALUE : cast.apply(value) : cast;
+        return isOfTextFile.test(given.name()) ? value -> "".equals(value) ? NO_VALUE : cast.apply(value) : cast;
     }
 }

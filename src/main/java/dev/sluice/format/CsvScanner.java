@@ -15,6 +15,7 @@ final class CsvScanner {
 
     private static final int NEEDS_MORE = -1;
     private static final int STRAY = -2;
+    private static final int SPARE_FIELDS = 16;
 
     private final TextWindow text;
     private final char delimiter;
@@ -121,10 +122,15 @@ final class CsvScanner {
             if (at == end || TextWindow.isLineEnd(characters[at])) {
                 return at;
             }
-            if (characters[at] != separator) {
+            if (characters[at] != separator || hasRunOn()) {
                 return STRAY;
             }
         }
+    }
+
+    /** Stray quotes on line after line would have each of those lines scanned to the end of the text. */
+    private boolean hasRunOn() {
+        return lineBreaks > 0 && count > (width > 1 ? width * 2 + SPARE_FIELDS : Limits.COLUMNS);
     }
 
     /** Gives the index after the closing quote and any spaces. */

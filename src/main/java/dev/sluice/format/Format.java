@@ -1,5 +1,6 @@
 package dev.sluice.format;
 
+import org.apache.commons.lang3.StringUtils;
 import dev.sluice.fault.Mistake;
 import dev.sluice.option.Option;
 import java.util.Arrays;
@@ -13,8 +14,8 @@ public enum Format {
     XLS("xls"),
     XLSX("xlsx xlsm"),
     JSON("json"),
-    COMBINED("combined"),
-    REGEX("regex"),
+    COMBINED(""),
+    REGEX(""),
     AVRO("avro"),
     DEBEZIUM("debezium"),
     CANAL("canal"),
@@ -43,7 +44,7 @@ public enum Format {
         String unpacked = Gzip.ENDING.matcher(name).replaceFirst("").toLowerCase(Locale.ROOT);
         return Arrays.stream(values())
                 .filter(format ->
-                        Arrays.stream(format.endings.split(" ")).anyMatch(ending -> unpacked.endsWith("." + ending)))
+                        Arrays.stream(StringUtils.split(format.endings)).anyMatch(ending -> unpacked.endsWith("." + ending)))
                 .findFirst();
     }
 }

@@ -14,7 +14,7 @@ final class Limits {
     static final int EXPANSION = 500;
 
     /** Small inputs may be as repetitive as they like. */
-    private static final long FREE_EXPANSION_BYTES = 64L << 20;
+    private static final long FREE_EXPANSION_BYTES = 16L << 20;
 
     private Limits() {}
 

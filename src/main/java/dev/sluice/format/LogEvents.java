@@ -1,5 +1,8 @@
 package dev.sluice.format;
 
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import dev.sluice.table.Cast.Invalid;
 import dev.sluice.fault.Mistake;
 import dev.sluice.option.Options;
 import dev.sluice.table.BoundedMatcher;
@@ -27,7 +30,7 @@ public final class LogEvents {
     private static final byte[] BYTE_ORDER_MARK = ByteOrderMark.UTF_8.getBytes();
 
     private final Charset charset;
-    private final @Nullable BoundedMatcher start;
+    private final @Nullable Pattern start;
 
     /** Takes an event without its last line end. Of one that is too long, it gets only more than the limit. */
     interface Visitor {
@@ -39,9 +42,7 @@ public final class LogEvents {
             throw new Mistake("logs in %s cannot be read by lines; have them written in UTF-8".formatted(charset));
         }
         this.charset = charset;
-        this.start = options.find(LogOptions.EVENT_START)
-                .map(pattern -> new BoundedMatcher("eventStart", pattern))
-                .orElse(null);
+        this.start = options.find(LogOptions.EVENT_START).orElse(null);
     }
 
     /** Where the next line feed is, or {@code to}. It looks at eight bytes at a time. */
@@ -63,9 +64,13 @@ public final class LogEvents {
     /** How many of the first bytes are events to which nothing can be added. */
     public int wholeIn(byte[] bytes, int length) {
         int end = lineStart(bytes, length);
-        while (start != null && end > 0) {
+        if (start == null) {
+            return end;
+        }
+        Starts starts = new Starts(start);
+        while (end > 0) {
             int from = lineStart(bytes, end - 1);
-            if (beginsEvent(bytes, from, end - 1)) {
+            if (starts.isAt(bytes, from, end - 1)) {
                 return from;
             }
             end = from;
@@ -73,9 +78,13 @@ public final class LogEvents {
         return end;
     }
 
-    /** Visits all events, of which the last needs no line end. Empty lines between them are none. */
-    void split(InputStream in, long firstLine, Visitor visitor) throws IOException {
-        Joiner joiner = start == null ? null : new Joiner(visitor);
+    /**
+     * Visits all events, of which the last needs no line end. Empty lines between them are none.
+     *
+     * @param doubtful gives the visitor of an event whose first line {@code eventStart} could not judge
+     */
+    void split(InputStream in, long firstLine, Visitor visitor, Function<Invalid, Visitor> doubtful) throws IOException {
+        Joiner joiner = start == null ? null : new Joiner(new Starts(start), visitor, doubtful);
         splitLines(in, firstLine, joiner == null ? visitor : joiner);
         if (joiner != null) {
             joiner.flush();
@@ -110,28 +119,47 @@ public final class LogEvents {
         visitor.event(bytes, isMarked ? from + mark : from, to > from && bytes[to - 1] == '\r' ? to - 1 : to, line);
     }
 
-    private boolean beginsEvent(byte[] bytes, int from, int to) {
-        return start == null || start.run(new String(bytes, from, to - from, charset), Matcher::lookingAt) == null;
-    }
-
     private static int lineStart(byte[] bytes, int before) {
         return ArrayUtils.lastIndexOf(bytes, (byte) '\n', before - 1) + 1;
     }
 
+    /** Knows first lines. One that cannot be judged counts as such, so that it spoils no event before it. */
+    private final class Starts {
+        private final BoundedMatcher matcher;
+        private @Nullable Invalid doubt;
+
+        Starts(Pattern pattern) {
+            matcher = new BoundedMatcher("eventStart", pattern);
+        }
+
+        boolean isAt(byte[] bytes, int from, int to) {
+            Invalid invalid = matcher.run(new String(bytes, from, to - from, charset), Matcher::lookingAt);
+            doubt = invalid != null && invalid.undecided() ? invalid : null;
+            return invalid == null || doubt != null;
+        }
+    }
+
     /** Joins lines into events. */
     private final class Joiner implements Visitor {
-        private final Visitor next;
+        private final Starts starts;
+        private final Visitor usual;
+        private final Function<Invalid, Visitor> doubtful;
         private final ByteArrayOutputStream event = new ByteArrayOutputStream();
+        private Visitor next;
         private long firstLine;
 
-        Joiner(Visitor next) {
-            this.next = next;
+        Joiner(Starts starts, Visitor usual, Function<Invalid, Visitor> doubtful) {
+            this.starts = starts;
+            this.usual = usual;
+            this.doubtful = doubtful;
+            this.next = usual;
         }
 
         @Override
         public void event(byte[] bytes, int from, int to, long line) {
-            if (event.size() == 0 || beginsEvent(bytes, from, to)) {
+            if (starts.isAt(bytes, from, to) || event.size() == 0) {
                 flush();
+                next = starts.doubt == null ? usual : doubtful.apply(starts.doubt);
                 firstLine = line;
             } else if (event.size() > MOST_BYTES) {
                 return;

@@ -14,11 +14,12 @@ final class LogOptions {
             "a regular expression with named groups",
             NamedGroups::of);
 
-    static final Option<Pattern> EVENT_START = expression(
-            "eventStart", "How the first line of a log's event begins. Other lines belong to the event before them.");
+    static final Option<Pattern> EVENT_START = Option.of(
+            "eventStart", "How the first line of a log's event begins. Other lines belong to the event before them.", "a regular expression", value -> compile(value, 0));
 
-    static final Option<Pattern> FILTER = expression(
-            "filter", "What a log's line or event must contain to be loaded. The others are counted as filtered.");
+    static final Option<Pattern> FILTER = Option.of(
+            "filter", "What a log's line or event must contain to be loaded. The others are counted as filtered.",
+            "a regular expression", LogOptions::search);
 
     private LogOptions() {}
 
@@ -44,7 +45,8 @@ final class LogOptions {
         return options.has(EVENT_START) || options.has(FILTER);
     }
 
-    private static Option<Pattern> expression(String name, String help) {
-        return Option.of(name, help, "a regular expression", value -> compile(value, 0));
+    /** A search for {@code .*ERROR} finds the same lines as one for {@code ERROR}, in the square of the time. */
+    private static Pattern search(String expression) {
+        return compile(expression.replaceFirst("^(\\(\\?[a-z]+\\))?\\.\\*\\??+(?![+*?{])", "$1"), 0);
     }
 }

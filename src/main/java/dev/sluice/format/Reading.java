@@ -1,5 +1,6 @@
 package dev.sluice.format;
 
+import com.fasterxml.jackson.core.JsonPointer;
 import dev.sluice.delivery.Payload;
 import dev.sluice.fault.DeliveryFault;
 import dev.sluice.fault.Mistake;
@@ -44,6 +45,11 @@ public final class Reading {
     /** The format, if the route states one. */
     public Optional<Format> format() {
         return options.find(ReadOptions.FORMAT);
+    }
+
+    /** Where in a JSON document the records are, if the route states it. */
+    public Optional<JsonPointer> recordsPlace() {
+        return options.find(ReadOptions.RECORDS);
     }
 
     /** For payloads whose name need not tell a format: they are JSON if they start like it, else CSV. */

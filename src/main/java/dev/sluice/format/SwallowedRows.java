@@ -1,6 +1,6 @@
 package dev.sluice.format;
 
-import java.util.List;
+import java.util.Iterator;
 import org.apache.commons.lang3.StringUtils;
 
 /** Tells a CSV value of several lines from rows that happen to lie between two stray quotes. */
@@ -27,15 +27,16 @@ final class SwallowedRows {
 
     /** Whether the value completes its first line to a row, holds only whole rows, and starts a last one. */
     private static boolean isRows(String value, int column, char delimiter, int width) {
-        List<String> lines = value.lines().toList();
+        long lines = value.lines().count();
         boolean isProse = value.contains(delimiter + " ");
-        if (isProse || lines.size() < (width < TELLING_WIDTH ? 3 : 2)) {
+        if (isProse || lines < (width < TELLING_WIDTH ? 3 : 2)) {
             return false;
         }
-        int last = lines.size() - 1;
+        long last = lines - 1;
+        Iterator<String> each = value.lines().iterator();
         for (int index = 0; index <= last; index++) {
             int expected = index == 0 ? width - 1 - column : index == last ? column : width - 1;
-            if (StringUtils.countMatches(lines.get(index), delimiter) != expected) {
+            if (StringUtils.countMatches(each.next(), delimiter) != expected) {
                 return false;
             }
         }

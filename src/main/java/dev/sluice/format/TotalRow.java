@@ -9,7 +9,7 @@ final class TotalRow {
     private static final int LONGEST_LABEL = 16;
     private static final Pattern LABEL =
             Pattern.compile("(?iu)((grand )?totals?|sum|summe|gesamt|итого|合计|总计|合計)\\s*[:：]?");
-    private static final Pattern NUMBER = Pattern.compile("[-+(\\p{Sc}\\s]*[\\d.,'\\h]*[)%\\p{Sc}\\s]*");
+    private static final Pattern NUMBER = Pattern.compile("[-+(\\p{Sc}\\s]*+[\\d.,'\\h]*+[)%\\p{Sc}\\s]*+");
 
     private boolean labelIsAValue;
 

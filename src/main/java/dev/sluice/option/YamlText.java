@@ -38,6 +38,8 @@ record YamlText(String name, String text) {
                     .at(place(startIsAtFault ? e.getContextMark() : e.getProblemMark()));
         } catch (YamlEngineException e) {
             throw new Mistake("this is not valid YAML: " + e.getMessage(), e).at(name);
+        } catch (StackOverflowError e) {
+            throw new Mistake("its lists and maps are nested too deeply; close each bracket", e).at(name);
         }
     }
 

@@ -16,7 +16,9 @@ final class Secrets {
 
     private static final String MASK = "***";
     private static final Pattern ASSIGNED =
-            Pattern.compile("(?i)(" + NAME + "=)(?:RAW\\(.*?\\)|\"[^\"]*\"|[^&;\\s\"]+)");
+            Pattern.compile("(?i)(" + NAME + "=)(?:RAW\\(.*?\\)|RAW\\{.*?}|\"[^\"]*\"|'[^']*'|[^&;\\s\"]+)");
+    private static final Pattern MEMBER = Pattern.compile("(?i)(" + NAME + "\"\\s*:\\s*\")(?:[^\"\\\\]++|\\\\.)*+");
+    private static final Pattern AUTHORIZATION = Pattern.compile("(?i)(authorization\"?\\s*[:=]\\s*\"?\\w+ )[\\w.~+/=-]+");
     private static final Pattern USER_INFO = Pattern.compile("(://[^/:@\\s]+:)[^/\\s]+(?=@)");
 
     private final List<String> values;
@@ -33,7 +35,9 @@ final class Secrets {
         for (String value : values) {
             safe = safe.replace(value, MASK);
         }
-        safe = ASSIGNED.matcher(safe).replaceAll("$1" + MASK);
-        return USER_INFO.matcher(safe).replaceAll("$1" + MASK);
+        for (Pattern place : List.of(ASSIGNED, MEMBER, AUTHORIZATION, USER_INFO)) {
+            safe = place.matcher(safe).replaceAll("$1" + MASK);
+        }
+        return safe;
     }
 }

@@ -1,5 +1,6 @@
 package dev.sluice.table;
 
+import java.util.concurrent.CompletableFuture;
 import dev.sluice.fault.DeliveryFault;
 import dev.sluice.table.Cast.Invalid;
 import java.util.Objects;
@@ -12,18 +13,21 @@ import org.jspecify.annotations.Nullable;
 public final class BoundedMatcher {
     private static final long STEPS = 5_000_000;
     private static final long STEPS_PER_CHARACTER = 100;
-    private static final int MOST_GIVEN_UP = 100;
+    private static final long MOST_STEPS_WASTED = 100 * STEPS;
+    private static final long DEEP_STACK_BYTES = 32L << 20;
 
     private final Metered input = new Metered();
     private final Matcher matcher;
     private final Invalid noMatch;
-    private final Invalid givenUp;
-    private int timesGivenUp;
+    private final Invalid tooSlow;
+    private final Invalid tooDeep;
+    private long stepsWasted;
 
     public BoundedMatcher(String rule, Pattern pattern) {
         matcher = pattern.matcher(input);
         noMatch = new Invalid(rule, "does not match " + pattern);
-        givenUp = new Invalid(rule, "takes too much work to match with " + pattern + "; simplify the expression", true);
+        tooDeep = new Invalid(rule, "repeats a group of " + pattern + " too often; make that repeat possessive, as in (a|b)*+", true);
+        tooSlow = new Invalid(rule, "takes too much work to match with " + pattern + "; simplify the expression", true);
     }
 
     /** Null if the whole text matches. */
@@ -46,19 +50,41 @@ public final class BoundedMatcher {
     /** Null if the search, such as {@code Matcher::find}, succeeds. */
     public @Nullable Invalid run(String text, Predicate<Matcher> search) {
         input.text = text;
-        input.stepsLeft = STEPS + STEPS_PER_CHARACTER * text.length();
+        Invalid invalid = attempt(search);
+        if (invalid == null || !invalid.undecided()) {
+            return invalid;
+        }
+        if (invalid.equals(tooDeep)) {
+            invalid = CompletableFuture.supplyAsync(() -> attempt(search), BoundedMatcher::onDeepStack).join();
+        }
+        if (invalid != null && invalid.undecided()) {
+            stepsWasted += allowance();
+            if (stepsWasted > MOST_STEPS_WASTED) {
+                throw new DeliveryFault("value after value " + invalid.why());
+            }
+        }
+        return invalid;
+    }
+
+    private @Nullable Invalid attempt(Predicate<Matcher> search) {
+        input.stepsLeft = allowance();
         try {
             matcher.reset();
             return search.test(matcher) ? null : noMatch;
-        } catch (Spent | StackOverflowError e) {
-            if (++timesGivenUp > MOST_GIVEN_UP) {
-                throw new DeliveryFault(
-                        "the expression %s took too much work on more than %d values; simplify it"
-                                .formatted(matcher.pattern(), MOST_GIVEN_UP),
-                        e);
-            }
-            return givenUp;
+        } catch (Spent e) {
+            return tooSlow;
+        } catch (StackOverflowError e) {
+            return tooDeep;
         }
+    }
+
+    private long allowance() {
+        return STEPS + STEPS_PER_CHARACTER * input.length();
+    }
+
+    /** Java recurses for each repeat of a group such as {@code (.|\n)*}, which a usual stack bears only a thousand times. */
+    private static void onDeepStack(Runnable work) {
+        new Thread(null, work, "sluice-regex", DEEP_STACK_BYTES).start();
     }
 
     private static final class Metered implements CharSequence {

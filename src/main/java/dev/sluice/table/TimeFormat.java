@@ -77,7 +77,8 @@ sealed interface TimeFormat {
                         && !CONFUSED.matcher(letters).find()) {
                     return format;
                 }
-            } catch (IllegalArgumentException | DateTimeException e) {
+            } catch (IllegalArgumentException | DateTimeException | ClassCastException e) {
+                // The last is the JDK's answer to some uses of the letter p.
                 throw new Mistake(advice(pattern, needsDate), e);
             }
             throw new Mistake(advice(pattern, needsDate));

@@ -208,4 +208,14 @@ class FileDropTest {
         Path file = project.write("inbox/" + name, "id,qty\n" + row + "\n");
         return Files.setLastModifiedTime(file, FileTime.from(Instant.ofEpochSecond(second)));
     }
+
+    @Test
+    void aFilterThatWouldRunForEverIsAMistakeAndTheFileStays() {
+        project.routeFrom("file:inbox/app?include=(.*a){12}b", "app", "read?format=json", "load:app");
+        String name = "a".repeat(60);
+        project.write("inbox/app/" + name, "{}");
+
+        assertThat(project.tryRun("app").exitsWith(2).err()).contains("include: the name " + name, "too much work");
+        assertThat(project.files("inbox/app")).containsExactly(name);
+    }
 }

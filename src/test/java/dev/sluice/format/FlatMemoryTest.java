@@ -51,18 +51,7 @@ class FlatMemoryTest {
     }
 
     private static List<String> readInSmallHeap(Path file) throws IOException, InterruptedException {
-        Process process = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-Xmx80m",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        Counter.class.getName(),
-                        file.toString())
-                .redirectErrorStream(true)
-                .start();
-        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-        assertThat(process.waitFor()).as(output).isZero();
-        return output.lines().filter(line -> !line.startsWith("Picked up")).toList();
+        return SmallHeap.run(80, Counter.class, file);
     }
 
     /** Counts the rows whose second value ends in their own number. */

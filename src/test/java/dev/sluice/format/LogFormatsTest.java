@@ -65,6 +65,26 @@ class LogFormatsTest {
         assertThat(project.rows("select message from app_bad").get(0)).contains("too much work");
     }
 
+    @Test
+    void aLineThatEventStartCannotJudgeIsRejectedAndJoinsNoOtherEvent() {
+        String runaway = "a".repeat(60);
+        project.route("app", "read?format=regex&pattern=(?<text>.*)&eventStart=\\d|(.*a){12}b", "load:app");
+        project.write("inbox/app/a.log", "1 one\n" + runaway + "\n more\n2 two\n");
+
+        project.run("app");
+        assertThat(project.rows("select text from app order by 1")).containsExactly("1 one", "2 two");
+        assertThat(project.rows("select position, rule, length(record) from app_bad")).containsExactly("2,eventStart,66");
+    }
+
+    @Test
+    void aFilterWrittenForWholeLinesCopesWithLongOnes() {
+        project.route("app", "read?format=regex&pattern=(?<level>\\w+) .*&filter=(?i).*error.*", "load:app");
+        project.write("inbox/app/a.log", "INFO " + "x".repeat(20_000) + "\nERROR x\n");
+
+        assertThat(project.run("app")).isEqualTo(new Counts(2, 1, 0, 0, 1));
+        assertThat(project.rows("select level from app")).containsExactly("ERROR");
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             etl:tail:logs             | read                                 | format must be named

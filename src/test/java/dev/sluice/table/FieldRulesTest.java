@@ -124,16 +124,23 @@ class FieldRulesTest {
     }
 
     @Test
-    void anExpressionThatKeepsRunningAwayEndsTheDelivery() {
-        Trial trial = new Trial("fields: {v: {type: text, pattern: '(a|bc)*'}}");
-        String deep = "abc".repeat(100_000);
+    void aRepeatedGroupMatchesALongTextAndSaysHowToMatchALongerOne() {
+        String text = "abc".repeat(5000);
+        assertThat(outcome("{type: text, pattern: '(a|bc)*'}", text)).isEqualTo(text);
+        assertThat(outcome("{type: text, extract: '((?:a|bc)*)'}", text + "x")).isEqualTo(text);
 
-        assertThatThrownBy(() -> {
-                    for (int i = 0; i < 101; i++) {
-                        trial.feed(header("v"), trial.row(deep));
-                    }
-                })
+        String longer = text.repeat(100);
+        assertThat(outcome("{type: text, pattern: '(a|bc)*'}", longer)).endsWith("possessive, as in (a|b)*+");
+        assertThat(outcome("{type: text, pattern: '(a|bc)*+'}", longer)).isEqualTo(longer);
+    }
+
+    @Test
+    void anExpressionThatKeepsRunningAwayEndsTheDelivery() {
+        Trial trial = new Trial("fields: {v: {type: text, extract: '(a*)b'}}");
+        String text = "a".repeat(2_500_000);
+
+        assertThatThrownBy(() -> trial.feed(header("v"), trial.row(text), trial.row(text)))
                 .isInstanceOf(DeliveryFault.class)
-                .hasMessage("the expression (a|bc)* took too much work on more than 100 values; simplify it");
+                .hasMessage("value after value takes too much work to match with (a*)b; simplify the expression");
     }
 }

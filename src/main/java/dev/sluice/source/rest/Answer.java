@@ -133,12 +133,14 @@ final class Answer implements Closeable {
         }
     }
 
+    JsonParser parser(Charset charset) throws IOException {
+        return JSON.createParser(new InputStreamReader(BOMInputStream.builder().setInputStream(open()).get(), charset));
+    }
+
     /** The single value at a place in the JSON, as empty text if it is null; nothing if there is no such place. */
     Optional<Object> find(JsonPointer place, Charset charset) throws IOException {
-        try (Reader text = new InputStreamReader(
-                        BOMInputStream.builder().setInputStream(open()).get(), charset);
-                JsonParser json = new FilteringParserDelegate(
-                        JSON.createParser(text),
+        try (JsonParser json = new FilteringParserDelegate(
+                        parser(charset),
                         new JsonPointerBasedFilter(place),
                         TokenFilter.Inclusion.ONLY_INCLUDE_ALL,
                         false)) {

@@ -1,5 +1,7 @@
 package dev.sluice.source.rest;
 
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonPointer;
 import dev.sluice.delivery.Delivery;
 import dev.sluice.delivery.Payload;
@@ -67,6 +69,20 @@ final class Page {
 
     Optional<Object> find(JsonPointer place) throws IOException {
         return answer.find(place, reading.charset());
+    }
+
+    /** The place, beside the records, of a member that tells of further ones. */
+    Optional<String> signOfMore() throws IOException {
+        Optional<JsonPointer> place = reading.recordsPlace();
+        if (place.isEmpty()) {
+            return Optional.empty();
+        }
+        try (JsonParser json = answer.parser(reading.charset())) {
+            return SignsOfMore.find(json, place.get(), records);
+        } catch (JsonProcessingException e) {
+            // The reader has dealt with what is not JSON.
+            return Optional.empty();
+        }
     }
 
     /** A field of the last record. */

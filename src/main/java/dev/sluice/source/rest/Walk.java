@@ -1,5 +1,8 @@
 package dev.sluice.source.rest;
 
+import java.util.Optional;
+import dev.sluice.fault.Mistake;
+import static dev.sluice.source.rest.FetchOptions.PAGING;
 import static dev.sluice.source.rest.FetchOptions.HAS_MORE;
 import static dev.sluice.source.rest.FetchOptions.MAX_PAGES;
 import static dev.sluice.source.rest.FetchOptions.TOTAL;
@@ -61,11 +64,23 @@ final class Walk {
         if (hasNext() && page.number() == options.get(MAX_PAGES)) {
             throw new DeliveryFault("more pages follow than maxPages allows; raise it, or ask for larger pages");
         }
+        if (!hasNext() && page.number() == 1 && !options.has(PAGING)) {
+            requireNoSignOfMore(page);
+        }
         if (!hasNext() && total >= 0) {
             delivery.expect(total);
             if (total != records) {
                 delivery.warn("the API counts %d records, and its pages held %d".formatted(total, records));
             }
+        }
+    }
+
+    /** The default knows only the Link header, and would take any other API's first page for all that it has. */
+    private void requireNoSignOfMore(Page page) throws IOException {
+        Optional<String> sign = page.signOfMore();
+        if (sign.isPresent()) {
+            throw new Mistake(("the answer's %s says that there are more records, but it has no Link header;"
+                    + " set paging to next, cursor, page or offset, or to none for this page alone").formatted(sign.get()));
         }
     }
 

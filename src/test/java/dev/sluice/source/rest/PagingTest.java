@@ -153,6 +153,28 @@ class PagingTest extends ApiTest {
     }
 
     @Test
+    void anAnswerThatTellsOfMorePagesIsNotTakenForAllUnlessPagingSaysSo() {
+        fetch("&records=/data");
+        for (String sign : List.of(
+                "'has_more': true", "'@odata.nextLink': 'x'", "'meta': {'nextPageToken': 'x'}", "'total': 3", "'total_pages': 2")) {
+            api.behaves(call -> call.answer("{\"data\": %s, %s}".formatted(items(0, 2), sign.replace('\'', '"'))));
+            assertThat(failure("project")).as(sign).contains("says that there are more records", "set paging");
+        }
+        fetch("&records=/data&paging=none");
+        project.run("api");
+        expectIds(0, 2);
+    }
+
+    @Test
+    void anOnlyPageNeedsNoPaging() {
+        api.behaves(call -> call.answer("""
+                {"next": null, "has_more": false, "count": 2, "pages": 1, "data": [{"id": 0, "next": 1}, {"id": 1}]}"""));
+        fetch("&records=/data");
+        project.run("api");
+        expectIds(0, 2);
+    }
+
+    @Test
     void readsPackedCsvPagesInTheirDeclaredCharset() {
         api.behaves(call -> {
             ByteArrayOutputStream packed = new ByteArrayOutputStream();

@@ -1,0 +1,39 @@
+package dev.sluice.format;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** Runs a class in a process of its own, under a cap on memory and time. */
+final class SmallHeap {
+    private static final int MOST_SECONDS = 120;
+
+    private SmallHeap() {}
+
+    /** Gives the lines that it printed, which are kept beside the path that is its argument. */
+    static List<String> run(int megabytes, Class<?> main, Path path) throws IOException, InterruptedException {
+        Path output = path.resolveSibling("output.txt");
+        Process process = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-Xmx" + megabytes + "m",
+                        "-XX:+UseSerialGC",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        main.getName(),
+                        path.toString())
+                .redirectErrorStream(true)
+                .redirectOutput(output.toFile())
+                .start();
+        try {
+            boolean hasEnded = process.waitFor(MOST_SECONDS, TimeUnit.SECONDS);
+            assertThat(hasEnded && process.exitValue() == 0).as(Files.readString(output)).isTrue();
+        } finally {
+            process.destroyForcibly();
+        }
+        return Files.readAllLines(output).stream().filter(line -> !line.startsWith("Picked up")).toList();
+    }
+}
