@@ -1,9 +1,5 @@
 package dev.sluice.camel;
 
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
-import dev.sluice.table.Cast.Invalid;
-import dev.sluice.table.BoundedMatcher;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.fault.DeliveryFault;
@@ -12,6 +8,8 @@ import dev.sluice.fault.Mistake;
 import dev.sluice.fault.Outage;
 import dev.sluice.option.Option;
 import dev.sluice.step.Checksum;
+import dev.sluice.table.BoundedMatcher;
+import dev.sluice.table.Cast.Invalid;
 import java.io.Closeable;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,6 +23,8 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.locks.Lock;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.camel.Exchange;
 import org.apache.camel.ExchangePropertyKey;

@@ -1,6 +1,5 @@
 package dev.sluice.camel;
 
-import org.apache.camel.component.sql.SqlConsumer;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.sluice.fault.Fault;
 import dev.sluice.project.Connections;
@@ -17,6 +16,7 @@ import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
 import org.apache.camel.component.sql.SqlComponent;
+import org.apache.camel.component.sql.SqlConsumer;
 import org.apache.camel.spi.ExceptionHandler;
 import org.apache.camel.support.ScheduledPollConsumer;
 import org.springframework.jdbc.datasource.AbstractDataSource;

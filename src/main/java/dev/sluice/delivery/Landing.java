@@ -1,7 +1,5 @@
 package dev.sluice.delivery;
 
-import java.util.BitSet;
-import java.util.function.Predicate;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.record.Batch;
@@ -17,6 +15,7 @@ import dev.sluice.record.Violation;
 import dev.sluice.table.Cast;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -24,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
@@ -97,6 +97,7 @@ final class Landing implements Stage {
                 undeclared.set(names.size());
                 name = lane.tableFile().isPresent() ? name : Names.snakeCase(name);
                 String base = Staging.isReserved(name) ? "source" + name : name.isEmpty() ? "column" : name;
+                base = lane.delivery().session().syntax().isSystemColumn(base) ? "source_" + base : base;
                 name = shorten(base);
                 for (int number = 2; taken.contains(name); number++) {
                     name = shorten(base + "_" + number);
@@ -149,10 +150,10 @@ final class Landing implements Stage {
         // A text file has no other way than empty text to say that there is no value.
         boolean isTextFile = origin.table() == null && origin.hasHeader();
         Set<String> asRead = new HashSet<>(origin.schema().names());
-        Predicate<String> isOfTextFile = name -> isTextFile && (asRead.contains(name) || origin.schema().find(name) >= 0);
+        Predicate<String> isOfTextFile =
+                name -> isTextFile && (asRead.contains(name) || origin.schema().find(name) >= 0);
         Cast[] casts = IntStream.of(checked)
-                .mapToObj(i ->
-                        cast(named.get(from[i]), schema.get(i).type(), isOfTextFile))
+                .mapToObj(i -> cast(named.get(from[i]), schema.get(i).type(), isOfTextFile))
                 .toArray(Cast[]::new);
         List<Row> kept = new ArrayList<>(batch.rows().size());
         List<Violation> violations = new ArrayList<>();

@@ -60,6 +60,11 @@ final class CombinedLines implements LineFormat {
         if (clientEnd <= 0 || identityEnd < 0 || userEnd < 0) {
             return "a client, an identity and a user before a time in brackets";
         }
+        // A virtual host or a proxy's address in front would pass for the client, and the identity for part of the
+        // user.
+        if (userEnd > identityEnd + 2 && line.startsWith("- ", identityEnd + 1)) {
+            return "a single client before the identity; read other layouts with format=regex";
+        }
         values[0] = value(0, clientEnd);
         values[1] = line.startsWith("\"\" [", identityEnd + 1) ? null : value(identityEnd + 1, userEnd);
         values[2] = clock.read(line, userEnd + 2);

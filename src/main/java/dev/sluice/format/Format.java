@@ -1,11 +1,11 @@
 package dev.sluice.format;
 
-import org.apache.commons.lang3.StringUtils;
 import dev.sluice.fault.Mistake;
 import dev.sluice.option.Option;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
+import org.apache.commons.lang3.StringUtils;
 
 /** The formats, each with the endings of its files' names and its reader. */
 public enum Format {
@@ -43,8 +43,8 @@ public enum Format {
     static Optional<Format> ofName(String name) {
         String unpacked = Gzip.ENDING.matcher(name).replaceFirst("").toLowerCase(Locale.ROOT);
         return Arrays.stream(values())
-                .filter(format ->
-                        Arrays.stream(StringUtils.split(format.endings)).anyMatch(ending -> unpacked.endsWith("." + ending)))
+                .filter(format -> Arrays.stream(StringUtils.split(format.endings))
+                        .anyMatch(ending -> unpacked.endsWith("." + ending)))
                 .findFirst();
     }
 }

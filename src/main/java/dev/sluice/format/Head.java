@@ -39,6 +39,22 @@ record Head(List<Line> titles, @Nullable Line header, Line names, List<Line> row
                                         title.hasFigure() && title.filled().size() * 2 > width));
     }
 
+    /** Whether the header that was found, with no declared field to vouch for it, may be the first record. */
+    boolean mayLackHeader(Input input) {
+        return header != null
+                && !rows.isEmpty()
+                && !input.options().has(ReadOptions.HEADER)
+                && input.wanted().isEmpty()
+                && HeaderSearch.looksLikeData(header, rows.get(0));
+    }
+
+    /** Whether the header is words and then figures, as that of a table with a column for each month is. */
+    boolean mayBeCrossTable() {
+        List<Object> cells = names.filled();
+        return (!names.has(0) || !Line.isFigure(cells.get(0)))
+                && cells.stream().dropWhile(cell -> !Line.isFigure(cell)).allMatch(Line::isFigure);
+    }
+
     /** Whether the first row has only words, each above figures, as a row of units has. */
     boolean startsWithUnits() {
         if (rows.size() < 2 || rows.get(0).hasFigure()) {

@@ -24,7 +24,34 @@ final class HeaderSearch {
                 most = named;
             }
         }
-        return best >= 0 ? best : belowTitles(head);
+        if (best >= 0) {
+            return best;
+        }
+        int comments = comments(head);
+        return comments + belowTitles(head.subList(comments, head.size()));
+    }
+
+    /** Whether the row is shaped like the one below it, with figures that are not years in the same places. */
+    static boolean looksLikeData(Line line, Line below) {
+        return line.filled().stream().anyMatch(cell -> !isName(cell))
+                && figures(line).equals(figures(below));
+    }
+
+    private static List<Boolean> figures(Line line) {
+        return line.filled().stream().map(Line::isFigure).toList();
+    }
+
+    /** How many rows start with "# " above a row of names and one of figures. Above figures, the last is the header. */
+    private static int comments(List<Line> head) {
+        int count = (int) head.stream()
+                .takeWhile(
+                        line -> line.has(0) && line.filled().get(0).toString().startsWith("# "))
+                .count();
+        return count + 1 < head.size()
+                        && holdsNames(head.get(count))
+                        && head.get(count + 1).hasFigure()
+                ? count
+                : 0;
     }
 
     static long named(Line line, List<String> wanted) {
@@ -69,10 +96,11 @@ final class HeaderSearch {
 
     private static boolean holdsNames(Line line) {
         List<Object> cells = line.filled();
-        return !Line.isFigure(cells.get(0))
-                && cells.stream()
-                        .allMatch(cell -> !Line.isFigure(cell)
-                                || YEAR.matcher(Values.text(cell)).matches());
+        return !Line.isFigure(cells.get(0)) && cells.stream().allMatch(HeaderSearch::isName);
+    }
+
+    private static boolean isName(Object cell) {
+        return !Line.isFigure(cell) || YEAR.matcher(Values.text(cell)).matches();
     }
 
     private static boolean holdsFigures(Line line, int widerThan) {

@@ -1,11 +1,9 @@
 package dev.sluice.format;
 
-import java.util.function.Function;
-import java.util.regex.Pattern;
-import dev.sluice.table.Cast.Invalid;
 import dev.sluice.fault.Mistake;
 import dev.sluice.option.Options;
 import dev.sluice.table.BoundedMatcher;
+import dev.sluice.table.Cast.Invalid;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,7 +12,9 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.nio.charset.Charset;
 import java.util.Arrays;
+import java.util.function.Function;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
@@ -83,7 +83,8 @@ public final class LogEvents {
      *
      * @param doubtful gives the visitor of an event whose first line {@code eventStart} could not judge
      */
-    void split(InputStream in, long firstLine, Visitor visitor, Function<Invalid, Visitor> doubtful) throws IOException {
+    void split(InputStream in, long firstLine, Visitor visitor, Function<Invalid, Visitor> doubtful)
+            throws IOException {
         Joiner joiner = start == null ? null : new Joiner(new Starts(start), visitor, doubtful);
         splitLines(in, firstLine, joiner == null ? visitor : joiner);
         if (joiner != null) {

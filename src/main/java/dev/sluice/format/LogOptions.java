@@ -15,11 +15,16 @@ final class LogOptions {
             NamedGroups::of);
 
     static final Option<Pattern> EVENT_START = Option.of(
-            "eventStart", "How the first line of a log's event begins. Other lines belong to the event before them.", "a regular expression", value -> compile(value, 0));
+            "eventStart",
+            "How the first line of a log's event begins. Other lines belong to the event before them.",
+            "a regular expression",
+            value -> compile(value, 0));
 
     static final Option<Pattern> FILTER = Option.of(
-            "filter", "What a log's line or event must contain to be loaded. The others are counted as filtered.",
-            "a regular expression", LogOptions::search);
+            "filter",
+            "What a log's line or event must contain to be loaded. The others are counted as filtered.",
+            "a regular expression",
+            LogOptions::search);
 
     private LogOptions() {}
 

@@ -70,8 +70,12 @@ public final class LogReader {
      * @param place the log's name, which the bad table shows before the line's number
      */
     public void read(InputStream bytes, @Nullable String place, long firstLine) throws IOException {
-        events.split(bytes, firstLine, (buffer, from, to, line) -> add(buffer, from, to - from, place, line),
-  why -> (buffer, from, to, line) -> reject(new String(buffer, from, to - from, charset), place, line, why));
+        events.split(
+                bytes,
+                firstLine,
+                (buffer, from, to, line) -> add(buffer, from, to - from, place, line),
+                why -> (buffer, from, to, line) ->
+                        reject(new String(buffer, from, to - from, charset), place, line, why));
     }
 
     public void flush() {

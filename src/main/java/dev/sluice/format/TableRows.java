@@ -40,6 +40,16 @@ final class TableRows {
     }
 
     void begin(Head head, Type type, Origin.DecimalMark mark) {
+        if (head.mayLackHeader(input)) {
+            long number = head.names().number();
+            String doubt =
+                    "row %s looks like data; name the columns with columns=a,b,c, or set header=%d if it is the header"
+                            .formatted(position(number), number);
+            if (!head.mayBeCrossTable()) {
+                throw input.fault(doubt);
+            }
+            input.warn(doubt);
+        }
         if (head.hasDoubtfulTitles(input.wanted())) {
             input.warn("row %s was taken for the header, and all above it for titles; if that is wrong, set header"
                     .formatted(position(head.names().number())));

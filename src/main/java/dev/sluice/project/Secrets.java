@@ -18,7 +18,8 @@ final class Secrets {
     private static final Pattern ASSIGNED =
             Pattern.compile("(?i)(" + NAME + "=)(?:RAW\\(.*?\\)|RAW\\{.*?}|\"[^\"]*\"|'[^']*'|[^&;\\s\"]+)");
     private static final Pattern MEMBER = Pattern.compile("(?i)(" + NAME + "\"\\s*:\\s*\")(?:[^\"\\\\]++|\\\\.)*+");
-    private static final Pattern AUTHORIZATION = Pattern.compile("(?i)(authorization\"?\\s*[:=]\\s*\"?\\w+ )[\\w.~+/=-]+");
+    private static final Pattern AUTHORIZATION =
+            Pattern.compile("(?i)(authorization\"?\\s*[:=]\\s*\"?\\w+ )[\\w.~+/=-]+");
     private static final Pattern USER_INFO = Pattern.compile("(://[^/:@\\s]+:)[^/\\s]+(?=@)");
 
     private final List<String> values;

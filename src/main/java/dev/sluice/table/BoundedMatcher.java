@@ -1,9 +1,9 @@
 package dev.sluice.table;
 
-import java.util.concurrent.CompletableFuture;
 import dev.sluice.fault.DeliveryFault;
 import dev.sluice.table.Cast.Invalid;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -26,7 +26,8 @@ public final class BoundedMatcher {
     public BoundedMatcher(String rule, Pattern pattern) {
         matcher = pattern.matcher(input);
         noMatch = new Invalid(rule, "does not match " + pattern);
-        tooDeep = new Invalid(rule, "repeats a group of " + pattern + " too often; make that repeat possessive, as in (a|b)*+", true);
+        tooDeep = new Invalid(
+                rule, "repeats a group of " + pattern + " too often; make that repeat possessive, as in (a|b)*+", true);
         tooSlow = new Invalid(rule, "takes too much work to match with " + pattern + "; simplify the expression", true);
     }
 
@@ -55,7 +56,8 @@ public final class BoundedMatcher {
             return invalid;
         }
         if (invalid.equals(tooDeep)) {
-            invalid = CompletableFuture.supplyAsync(() -> attempt(search), BoundedMatcher::onDeepStack).join();
+            invalid = CompletableFuture.supplyAsync(() -> attempt(search), BoundedMatcher::onDeepStack)
+                    .join();
         }
         if (invalid != null && invalid.undecided()) {
             stepsWasted += allowance();

@@ -14,6 +14,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks JSON text and reaches into it. The last tree is kept, for several fields often point into one value. */
 final class JsonValues {
+    private static final String ESCAPED_NUL = "\\u0000";
+
+    /** PostgreSQL would refuse it, and with it all rows that are copied in together. */
+    private static final Cast.Invalid HOLDS_NUL = Cast.Invalid.type("is JSON with a NUL character in a text");
+
     private final JsonMapper mapper = JsonMapper.builder()
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS, DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
@@ -25,6 +30,11 @@ final class JsonValues {
         Object checked = PlainCasts.text(value);
         if (!(checked instanceof String text)) {
             return checked;
+        }
+        if (text.contains(ESCAPED_NUL)
+                && (value instanceof Json || value instanceof String)
+                && text.replace("\\\\", "").contains(ESCAPED_NUL)) {
+            return HOLDS_NUL;
         }
         if (value instanceof Json) {
             return value;

@@ -184,4 +184,9 @@ public interface Syntax {
         }
         return cast(text(Values.text(value)), Values.typeOf(value));
     }
+
+    /** Whether every table has a hidden column of this name, so that no other can. */
+    default boolean isSystemColumn(String name) {
+        return false;
+    }
 }

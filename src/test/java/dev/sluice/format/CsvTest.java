@@ -184,4 +184,26 @@ class CsvTest {
                 .singleElement()
                 .satisfies(broken -> assertThat(broken.message()).contains("50001 fields"));
     }
+
+    @Test
+    void aFirstRowOfDataIsNotLostAsTheHeader() {
+        String headless = "1,Ann,3.5\n2,Bob,4.5\n";
+        assertThatThrownBy(() -> csv(headless)).hasMessageContaining("row 1 looks like data");
+        assertThat(Read.of("a.csv?columns=id,name,price", headless).positions()).containsExactly("1", "2");
+        assertThat(Read.of("a.csv?header=1", "city,2024-01\nRome,7\n").columns())
+                .containsExactly("city", "2024-01");
+        assertThat(csv("city,2024-01\nRome,7\n").warnings())
+                .singleElement()
+                .asString()
+                .contains("looks like data");
+        assertThat(csv("city,2023,2024\nRome,7,8\n").columns()).containsExactly("city", "2023", "2024");
+    }
+
+    @Test
+    void commentsAboveTheHeaderAreTitles() {
+        Read read = csv("# exported today, by Ann\nid,name\n1,a\n");
+        assertThat(read.rows()).containsExactly(row("1", "a"));
+        assertThat(read.warnings()).singleElement().asString().contains("row 2 was taken for the header");
+        assertThat(csv("# id,name\n1,a\n2,b\n").positions()).containsExactly("2", "3");
+    }
 }

@@ -1,6 +1,5 @@
 package dev.sluice.format;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.record.Row;

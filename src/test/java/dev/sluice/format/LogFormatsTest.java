@@ -28,6 +28,7 @@ class LogFormatsTest {
                 10.0.0.6 - - [01/Jun/2024:24:00:00 +0000] "GET / HTTP/1.1" 200 1
                 10.0.0.7 - - [01/Jun/2024:00:00:00 +0000] "GET / HTTP/1.1" 200 1 "-" "cut short
                 10.0.0.8 - - [01/Jun/2024:00:00:00 +0000] "GET / HTTP/1.1" 200 1x
+                shop.example:443 10.0.0.9 - - [01/Jun/2024:00:00:00 +0000] "GET / HTTP/1.1" 200 1
                 """);
 
         assertThat(project.sluice("run", "hits").exitsWith(0).err()).contains("what follows the agent");
@@ -38,7 +39,7 @@ class LogFormatsTest {
                         "::1,,2024-03-01T01:29:59Z,POST,\"/\"\"\",HTTP/2.0,304,,,",
                         "10.0.0.3,,2024-06-01T00:00:00Z,,\\x16\\x03,,400,0,,",
                         "10.0.0.4,,2024-06-01T00:00:00Z,,,,408,0,,");
-        assertThat(project.rows("select position from hits_bad order by 1")).containsExactly("6", "7", "8", "9");
+        assertThat(project.rows("select position from hits_bad order by id")).containsExactly("6", "7", "8", "9", "10");
     }
 
     @Test
@@ -73,7 +74,8 @@ class LogFormatsTest {
 
         project.run("app");
         assertThat(project.rows("select text from app order by 1")).containsExactly("1 one", "2 two");
-        assertThat(project.rows("select position, rule, length(record) from app_bad")).containsExactly("2,eventStart,66");
+        assertThat(project.rows("select position, rule, length(record) from app_bad"))
+                .containsExactly("2,eventStart,66");
     }
 
     @Test

@@ -30,10 +30,14 @@ final class SmallHeap {
                 .start();
         try {
             boolean hasEnded = process.waitFor(MOST_SECONDS, TimeUnit.SECONDS);
-            assertThat(hasEnded && process.exitValue() == 0).as(Files.readString(output)).isTrue();
+            assertThat(hasEnded && process.exitValue() == 0)
+                    .as(Files.readString(output))
+                    .isTrue();
         } finally {
             process.destroyForcibly();
         }
-        return Files.readAllLines(output).stream().filter(line -> !line.startsWith("Picked up")).toList();
+        return Files.readAllLines(output).stream()
+                .filter(line -> !line.startsWith("Picked up"))
+                .toList();
     }
 }

@@ -21,11 +21,32 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Whatever is done to an input, it gives records, rejects or a fault that names it, and never another exception. */
 class SpoiltInputTest {
     private static final List<String> SIGNS = List.of(
-            "\"", "\"\"", ",", ";", "\t", " ", "\\", "\\x", "[", "]", "{", "}", ":", "/", "-", "+", "0", "99999999999999999999",
-            "e9999999999", "金", "\uFEFF", "\0");
+            "\"",
+            "\"\"",
+            ",",
+            ";",
+            "\t",
+            " ",
+            "\\",
+            "\\x",
+            "[",
+            "]",
+            "{",
+            "}",
+            ":",
+            "/",
+            "-",
+            "+",
+            "0",
+            "99999999999999999999",
+            "e9999999999",
+            "金",
+            "\uFEFF",
+            "\0");
 
     private final Mutations withinALine = new Mutations(SIGNS);
-    private final Mutations anyhow = new Mutations(Stream.concat(SIGNS.stream(), Stream.of("\n", "\n", "\r", "\r\n")).toList());
+    private final Mutations anyhow = new Mutations(
+            Stream.concat(SIGNS.stream(), Stream.of("\n", "\n", "\r", "\r\n")).toList());
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
@@ -35,17 +56,24 @@ class SpoiltInputTest {
     void everyLineIsARecordOrARejectOnce(String request, String line) {
         for (int round = 0; round < 50; round++) {
             StringBuilder text = new StringBuilder(line).append('\n');
-            IntStream.range(1, 100).forEach(number -> text.append(withinALine.of(line)).append('\n'));
+            IntStream.range(1, 100)
+                    .forEach(number -> text.append(withinALine.of(line)).append('\n'));
 
             Read read = Read.of(request, text.toString());
 
-            assertThat(Stream.concat(read.positions().stream(), read.broken().stream().map(Broken::position)).map(Integer::valueOf).sorted())
-                    .containsExactlyElementsOf(IntStream.rangeClosed(1, 100).boxed().toList());
+            assertThat(Stream.concat(
+                                    read.positions().stream(),
+                                    read.broken().stream().map(Broken::position))
+                            .map(Integer::valueOf)
+                            .sorted())
+                    .containsExactlyElementsOf(
+                            IntStream.rangeClosed(1, 100).boxed().toList());
         }
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"a.csv", "a.csv?header=2&skipLast=1", "a.tsv?columns=a,b,c", "a.csv?quote=none&delimiter=space"})
+    @ValueSource(
+            strings = {"a.csv", "a.csv?header=2&skipLast=1", "a.tsv?columns=a,b,c", "a.csv?quote=none&delimiter=space"})
     void spoiltCsvIsReadOrRefused(String request) {
         String sound = "Report\nid,name,note\n1,\"a, b\",\"c\nd\"\n2,,\"\"\"\"\nTotal,3,\n";
         for (int round = 0; round < 1500; round++) {

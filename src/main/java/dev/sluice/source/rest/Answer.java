@@ -16,7 +16,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
-import java.io.Reader;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -134,16 +133,14 @@ final class Answer implements Closeable {
     }
 
     JsonParser parser(Charset charset) throws IOException {
-        return JSON.createParser(new InputStreamReader(BOMInputStream.builder().setInputStream(open()).get(), charset));
+        return JSON.createParser(new InputStreamReader(
+                BOMInputStream.builder().setInputStream(open()).get(), charset));
     }
 
     /** The single value at a place in the JSON, as empty text if it is null; nothing if there is no such place. */
     Optional<Object> find(JsonPointer place, Charset charset) throws IOException {
         try (JsonParser json = new FilteringParserDelegate(
-                        parser(charset),
-                        new JsonPointerBasedFilter(place),
-                        TokenFilter.Inclusion.ONLY_INCLUDE_ALL,
-                        false)) {
+                parser(charset), new JsonPointerBasedFilter(place), TokenFilter.Inclusion.ONLY_INCLUDE_ALL, false)) {
             JsonToken token = json.nextToken();
             if (token != null && token.isStructStart()) {
                 throw new DeliveryFault(place + " is an array or an object, where a single value is expected");

@@ -1,8 +1,8 @@
 package dev.sluice.source.rest;
 
 import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonPointer;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.sluice.delivery.Delivery;
 import dev.sluice.delivery.Payload;
 import dev.sluice.fault.DeliveryFault;

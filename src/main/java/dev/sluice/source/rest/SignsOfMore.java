@@ -11,11 +11,12 @@ import org.apache.commons.lang3.math.NumberUtils;
 
 /** Knows the members by which APIs commonly say that an answer is one page of several. */
 final class SignsOfMore {
-    private static final Pattern LEAD = Pattern.compile(
-            "(?s).*/(@odata\\.)?(next(page|records)?(cursor|token|link|ur[il]|offset|/href|/after)?"
+    private static final Pattern LEAD =
+            Pattern.compile("(?s).*/(@odata\\.)?(next(page|records)?(cursor|token|link|ur[il]|offset|/href|/after)?"
                     + "|has(more|next)(pages?)?|continuation(token)?)");
     private static final Pattern PAGES = Pattern.compile("(?s).*/(totalpages|pagecount|pages|lastpage)");
-    private static final Pattern RECORDS = Pattern.compile("(?s).*/(count|total(count|size|results|records|items|elements)?)");
+    private static final Pattern RECORDS =
+            Pattern.compile("(?s).*/(count|total(count|size|results|records|items|elements)?)");
     private static final Pattern NOTHING = Pattern.compile("|null|false|0|-1");
 
     private SignsOfMore() {}
@@ -39,6 +40,8 @@ final class SignsOfMore {
             return held > 0 && !NOTHING.matcher(value).matches();
         }
         long number = NumberUtils.toLong(value);
-        return PAGES.matcher(place).matches() ? number > 1 : RECORDS.matcher(place).matches() && number > held;
+        return PAGES.matcher(place).matches()
+                ? number > 1
+                : RECORDS.matcher(place).matches() && number > held;
     }
 }

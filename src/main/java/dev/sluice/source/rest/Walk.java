@@ -1,20 +1,20 @@
 package dev.sluice.source.rest;
 
-import java.util.Optional;
-import dev.sluice.fault.Mistake;
-import static dev.sluice.source.rest.FetchOptions.PAGING;
 import static dev.sluice.source.rest.FetchOptions.HAS_MORE;
 import static dev.sluice.source.rest.FetchOptions.MAX_PAGES;
+import static dev.sluice.source.rest.FetchOptions.PAGING;
 import static dev.sluice.source.rest.FetchOptions.TOTAL;
 
 import dev.sluice.delivery.Delivery;
 import dev.sluice.fault.DeliveryFault;
+import dev.sluice.fault.Mistake;
 import dev.sluice.option.Options;
 import dev.sluice.record.Batch;
 import dev.sluice.record.Values;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.commons.lang3.math.NumberUtils;
@@ -80,7 +80,8 @@ final class Walk {
         Optional<String> sign = page.signOfMore();
         if (sign.isPresent()) {
             throw new Mistake(("the answer's %s says that there are more records, but it has no Link header;"
-                    + " set paging to next, cursor, page or offset, or to none for this page alone").formatted(sign.get()));
+                            + " set paging to next, cursor, page or offset, or to none for this page alone")
+                    .formatted(sign.get()));
         }
     }
 

@@ -21,6 +21,8 @@ final class Failures {
 
     private static final Set<Integer> NO_SUCH_TABLE = Set.of(1049, 1103, 1109, 1146);
 
+    private static final int CANNOT_CREATE = 1005;
+
     private Failures() {}
 
     static Blame blame(SQLException failure) {
@@ -29,7 +31,10 @@ final class Failures {
         if (OF_THE_SURROUNDINGS.contains(code)) {
             return Blame.SURROUNDINGS;
         }
-        if (OF_THE_STATEMENT.contains(code) || failure.getCause() instanceof LoadData.FileRefused) {
+        boolean hasTooManyColumns = code == CANNOT_CREATE && explain(failure).contains("errno: 185");
+        if (OF_THE_STATEMENT.contains(code)
+                || hasTooManyColumns
+                || failure.getCause() instanceof LoadData.FileRefused) {
             return Blame.STATEMENT;
         }
         if (OF_A_ROW.contains(code) || Stream.of("22", "23", "44", "45").anyMatch(state::startsWith)) {

@@ -73,4 +73,9 @@ final class PostgresSyntax implements Syntax {
     public String round(String number, int scale) {
         return Syntax.super.round(cast(number, Type.NUMBER), scale);
     }
+
+    @Override
+    public boolean isSystemColumn(String name) {
+        return List.of("xmin", "xmax", "cmin", "cmax", "ctid", "tableoid").contains(name);
+    }
 }

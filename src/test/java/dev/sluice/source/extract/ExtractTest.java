@@ -211,7 +211,11 @@ class ExtractTest extends SourceTest {
                         - to: "sql:update item set done = 1?dataSource=#shop"
                         - to: "sql:delete from item where id = 12?dataSource=#warehouse"
                 """);
-        project.routeFrom("sql:select id from item?dataSource=#shop&onConsume=delete from item where id = :#id", "take", "read", "load:item");
+        project.routeFrom(
+                "sql:select id from item?dataSource=#shop&onConsume=delete from item where id = :#id",
+                "take",
+                "read",
+                "load:item");
         // A trial has loaded nothing, so it must not mark or delete a row at the source.
         assertThat(project.run("take", "--dry-run").read()).isEqualTo(2);
         assertThat(project.run("steps", "--sample", 1).read()).isEqualTo(1);

@@ -156,7 +156,11 @@ class PagingTest extends ApiTest {
     void anAnswerThatTellsOfMorePagesIsNotTakenForAllUnlessPagingSaysSo() {
         fetch("&records=/data");
         for (String sign : List.of(
-                "'has_more': true", "'@odata.nextLink': 'x'", "'meta': {'nextPageToken': 'x'}", "'total': 3", "'total_pages': 2")) {
+                "'has_more': true",
+                "'@odata.nextLink': 'x'",
+                "'meta': {'nextPageToken': 'x'}",
+                "'total': 3",
+                "'total_pages': 2")) {
             api.behaves(call -> call.answer("{\"data\": %s, %s}".formatted(items(0, 2), sign.replace('\'', '"'))));
             assertThat(failure("project")).as(sign).contains("says that there are more records", "set paging");
         }
