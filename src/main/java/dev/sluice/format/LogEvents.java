@@ -141,7 +141,7 @@ public final class LogEvents {
     }
 
     /** Joins lines into events. */
-    private final class Joiner implements Visitor {
+    private static final class Joiner implements Visitor {
         private final Starts starts;
         private final Visitor usual;
         private final Function<Invalid, Visitor> doubtful;
