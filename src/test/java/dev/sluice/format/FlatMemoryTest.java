@@ -45,7 +45,7 @@ class FlatMemoryTest {
                 Deflater.BEST_SPEED,
                 IntStream.rangeClosed(0, ROWS + 1).mapToObj(number -> "<si><t>" + FILLER + number + "</t></si>"),
                 IntStream.rangeClosed(1, ROWS + 1)
-                        .mapToObj(number -> "<row><c><v>1</v></c><c t='s'><v>" + number + "</v></c></row>"));
+                        .mapToObj(number -> "<row><c t='s'><v>0</v></c><c t='s'><v>" + number + "</v></c></row>"));
         assertThat(readInSmallHeap(file)).containsExactly(ROWS + " sound rows");
     }
 
