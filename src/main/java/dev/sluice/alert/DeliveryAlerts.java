@@ -130,10 +130,16 @@ public final class DeliveryAlerts implements Witness {
                             .getOrDefault(check.table(), summary.counts())
                             .read()
                     > 0;
-            if (hasRecords && open.contains(alert.key())) {
-                work.add(folding -> folding.resolve(alert.key()));
+            if (hasRecords && (check.failed() || open.contains(alert.key()))) {
+                work.add(folding -> {
+                    if (folding.isOpen(alert.key())) {
+                        folding.resolve(alert.key());
+                    } else if (check.failed()) {
+                        folding.mention(alert);
+                    }
+                });
             } else if (check.failed()) {
-                work.add(hasRecords ? folding -> folding.mention(alert) : folding -> folding.raise(alert));
+                work.add(folding -> folding.raise(alert));
             }
         }
     }

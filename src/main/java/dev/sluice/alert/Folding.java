@@ -51,6 +51,10 @@ record Folding(Incidents incidents, AlertSettings settings, Instant now) {
         }
     }
 
+    boolean isOpen(String key) {
+        return incidents.find(key).filter(Incident::isOpen).isPresent();
+    }
+
     void notice(Alert alert) {
         post(new Announcement(alert, Status.NOTICE, 1, now));
     }

@@ -28,9 +28,13 @@ public final class Watchdog {
 
     /** Only records end a silence: a process that has just started sees none in a table that never had any. */
     public void watchTables() {
-        List<CheckResult> silences;
         try (Session session = project.warehouse().open()) {
-            silences = CheckSilence.judgeAll(session, project.tables(), watchedSince, Instant.now());
+            if (!silences(session).isEmpty()) {
+                // A delivery that ends a silence commits under this lock, so look again.
+                Folding folding = alerts.within(session);
+                silences(session).forEach(folding::raise);
+                session.commit();
+            }
         } catch (Outage down) {
             if (!Thread.currentThread().isInterrupted()) {
                 alerts.raise(Level.ERROR, WAREHOUSE, null, "the warehouse is out of reach", down.getMessage());
@@ -38,7 +42,6 @@ public final class Watchdog {
             return;
         }
         alerts.resolve(WAREHOUSE);
-        silences.stream().filter(CheckResult::failed).forEach(check -> alerts.raise(silence(project, check)));
     }
 
     /** For a capture that this process runs. */
@@ -57,6 +60,13 @@ public final class Watchdog {
         } else if (capture.phase() == CaptureStatus.Phase.STREAMING) {
             alerts.resolve(key);
         }
+    }
+
+    private List<Alert> silences(Session session) {
+        return CheckSilence.judgeAll(session, project.tables(), watchedSince, Instant.now()).stream()
+                .filter(CheckResult::failed)
+                .map(check -> silence(project, check))
+                .toList();
     }
 
     static Alert silence(Project project, CheckResult check) {

@@ -141,7 +141,7 @@ public final class Courier {
         try {
             destination.sender().send(id, headers, message.text(2));
         } catch (RuntimeException e) {
-            throw new Outage("cannot send to %s: %s. The delivery is committed, and its messages wait in etl_outbox"
+            throw new Outage("cannot send to %s: %s. What is loaded stays so, and the messages wait in etl_outbox"
                     .formatted(destination.name(), reasonOf(e, destination.uri())));
         }
     }

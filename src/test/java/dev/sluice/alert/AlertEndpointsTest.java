@@ -189,4 +189,16 @@ class AlertEndpointsTest {
 
         assertThat(hooks.heard("/error")).containsExactly("firing nightly for 2024-06-01 failed");
     }
+
+    @Test
+    void aRunWithNothingToLoadTellsOfASilence() {
+        project.set("sluice.alerts.warning=" + hooks.url("/warning"));
+        project.table("orders", "{fields: {id: {type: int}}, checks: [{measure: silence, above: 1h}]}");
+        project.runOn("orders", "id\n1\n");
+        project.rows("update etl_state set value = '2020-01-01T00:00:00Z' where name = 'last record for orders'");
+
+        project.run("orders");
+
+        assertThat(hooks.heard("/warning")).containsExactly("firing orders is silent");
+    }
 }
