@@ -1,5 +1,6 @@
 """The console's requests and the log's commands, with 100,000 runs and 1,000,000 rejects stored."""
 import json
+import shlex
 import statistics
 import subprocess
 import time
@@ -8,12 +9,14 @@ import urllib.request
 from kit import Project, call, note, same, timed, wanted
 
 RUNS, REJECTS, ROUTES, NIGHTS = 100_000, 1_000_000, 10, 1000
+HEADER = "order_no,user_id,product_id,qty,amount,status,order_time"
 DIGIT = "(" + " union all ".join(f"select {digit} as d" for digit in range(10)) + ")"
 REQUESTS = f"""overview days days?route=r1 runs runs?route=r1&before=50000 runs?status=blocked runs/50000
     workflows/nightly/runs workflow-runs/{RUNS + 500} lineage rejects rejects/orders rejects/orders?run=500
     rejects/orders?rule=rare rejects/orders?search=n-4242-x rejects/orders/reasons
-    rejects/orders/reasons?search=n-4242-x rejects/orders/export?run=500""".split()
-COMMANDS = ["runs", "runs --route r1", "runs 50000", "bad list orders", "bad list orders --run 500"]
+    rejects/orders/reasons?search=n-4242-x rejects/orders?search=n-4242-x&after=4241&before=4243
+    rejects/orders/export?run=500""".split()
+COMMANDS = ["sql 'select 1'", "runs", "runs --route r1", "runs 50000", "bad list orders", "bad list orders --run 500"]
 
 
 def numbers(count):
@@ -27,11 +30,11 @@ def fill(p, warehouse):
     def ago(minutes):
         return f"now() - interval ({minutes}) minute" if warehouse != "postgresql" else f"now() - ({minutes}) * interval '1 minute'"
 
-    p.table("orders", "fields: {id: {type: int}, qty: {type: int, min: 1}}")
+    p.table("orders", "newColumns: ignore\nfields: {order_no: {type: text}, qty: {type: int, min: 1}}")
     for route in range(ROUTES):
         p.route(f"r{route}", "read", "validate:orders", "load:orders", source=f"direct:r{route}")
     p.write("routes/nightly.workflow.yaml", "steps: {r0: {}, r1: {after: [r0]}}")
-    p.run("r0", "--file", p.write("first.csv", "id,qty\n1,1\n2,0\n"), rejected=1)
+    p.run("r0", "--file", p.write("first.csv", f"{HEADER}\nN-0,1,1,1,1,paid,\nN-1,1,1,0,1,paid,\n"), rejected=1)
     start = ago(f"5 * ({RUNS} - n)")
     for statement in (
         f"""insert into etl_run select n, concat('r', n % {ROUTES - 1}), concat('orders-', n, '.csv'),
@@ -41,11 +44,13 @@ def fill(p, warehouse):
         f"insert into etl_error select n, number, kind, target, step, field, rule, 10, message from etl_error, {numbers(RUNS)}",
         f"""insert into etl_workflow_run (id, workflow, business_date, status, cause, dated, parameters, started_at, finished_at)
             select {RUNS} + n, 'nightly', current_date, 'ok', 'schedule', false, '', now(), now() from {numbers(NIGHTS)}""",
-        f"""insert into orders_bad (id, run_id, source, position, step, field, rule, message, record, rejected_at)
+        f"""insert into orders_bad (id, run_id, source, position, step, field, rule, message, record, rejected_at,
+                                    origin, delivery, value_kinds)
             select n, ceil(n / {REJECTS // RUNS}.0), 'orders.csv', concat('line ', n), 'validate', concat('f', n % 7),
             case when n = 5 then 'rare' else 'min' end, 'qty: 0 is below the minimum 1',
             concat('{{"order_no":"N-', n, '-X","user_id":"1042","product_id":"77","qty":"0","amount":"12.50",',
-                   '"status":"paid","order_time":"2024-06-01 10:00:00"}}'), now() from {numbers(REJECTS)} order by n""",
+                   '"status":"paid","order_time":"2024-06-01 10:00:00"}}'), now(), origin, delivery, value_kinds
+            from orders_bad, {numbers(REJECTS)} order by n""",
     ):
         call(p.command("sql", statement))
     if warehouse == "postgresql":
@@ -74,7 +79,7 @@ def measure(warehouse, rounds):
     p = Project(warehouse)
     fill(p, warehouse)
     for command in COMMANDS:
-        note(f"{warehouse}: sluice {command}", median_millis(lambda: call(p.command(*command.split())), rounds))
+        note(f"{warehouse}: sluice {command}", median_millis(lambda: call(p.command(*shlex.split(command))), rounds))
     with subprocess.Popen(p.command("serve"), stderr=subprocess.DEVNULL) as service:
         try:
             same("open rejects", await_console(p)[0]["open"], REJECTS)

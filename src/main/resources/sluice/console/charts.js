@@ -1,26 +1,26 @@
 import { card, empty, html, svg } from './dom.js';
 import { compact, count, percent } from './format.js';
 
-const [WIDTH, HEIGHT, LEFT, TOP, FOOT] = [570, 160, 44, 10, 22];
+const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, FOOT] = [570, 160, 44, 10, 10, 22];
 
 /** The top of an axis whose half is a round number too. */
 function ceiling(most) {
   const power = 10 ** Math.floor(Math.log10(most));
-  return [1, 2, 3, 4, 6, 8, 10].map((step) => step * power).find((top) => top >= most);
+  return [1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10].map((step) => step * power).find((top) => top >= most);
 }
 
 const dayOf = (day) => new Date(day).toLocaleDateString('en', { month: 'short', day: 'numeric', timeZone: 'UTC' });
 
 function bars(days, { title, value, line = () => null, least, label, tell, kind = '' }) {
   const top = ceiling(Math.max(least, ...days.map(value), ...days.map(line)));
-  const step = (WIDTH - LEFT) / days.length;
+  const step = (WIDTH - LEFT - RIGHT) / days.length;
   const x = (place) => LEFT + step * (place + 0.5);
   const y = (amount) => HEIGHT - FOOT - (amount / top) * (HEIGHT - FOOT - TOP);
   const last = days.length - 1;
   const points = days.flatMap((day, place) => (line(day) == null ? [] : [x(place), y(line(day))]));
   return svg('svg', { class: 'chart', viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: 'img', 'aria-label': title },
     [0, top / 2, top].map((tick) => [
-      svg('line', { x1: LEFT, x2: WIDTH, y1: y(tick), y2: y(tick) }),
+      svg('line', { x1: LEFT, x2: WIDTH - RIGHT, y1: y(tick), y2: y(tick) }),
       svg('text', { x: LEFT - 8, y: y(tick) + 4, 'text-anchor': 'end' }, label(tick)),
     ]),
     days.map((day, place) => [

@@ -1,6 +1,6 @@
 import { html, svg } from './dom.js';
 
-const [WIDTH, HEIGHT, ACROSS, DOWN, MARGIN, LETTERS] = [160, 46, 206, 66, 14, 20];
+const [WIDTH, HEIGHT, ACROSS, DOWN, MARGIN, LETTERS] = [160, 46, 200, 66, 18, 18];
 
 /** Puts each node to the right of all that feeds it, and level with the first of those where there is room. */
 function layOut(nodes, edges) {
@@ -31,23 +31,29 @@ function layOut(nodes, edges) {
   return places;
 }
 
+const shortened = (name) => (name.length > LETTERS ? `${name.slice(0, 5)}…${name.slice(6 - LETTERS)}` : name);
+
 function reach(id, edges, near, far) {
   const found = new Set([id]);
   found.forEach((next) => edges.filter((edge) => edge[near] === next).forEach((edge) => found.add(edge[far])));
   return found;
 }
 
-function arrow(from, to, how) {
+/** An arrow that would pass behind a box, or that leads back, runs in the gap above its row. */
+function arrow(from, to, how, places) {
+  const gap = ACROSS - WIDTH;
   const [x1, y1, x2, y2] = [from.x + WIDTH, from.y + HEIGHT / 2, to.x, to.y + HEIGHT / 2];
-  const bend = x2 > x1 ? x2 - (ACROSS - WIDTH) : x1;
-  const d = `M${x1} ${y1}H${bend}C${bend + 26} ${y1} ${x2 - 34} ${y2} ${x2 - 7} ${y2}h6`;
+  const isBarred = x2 < x1 || [...places.values()].some(({ x, y }) => y === from.y && x > x1 && x < x2);
+  const lane = isBarred ? y1 - DOWN / 2 : y1;
+  const out = isBarred ? `c${gap / 2} 0 ${gap / 2} ${lane - y1} ${gap} ${lane - y1}` : '';
+  const d = `M${x1} ${y1}${out}H${x2 - gap}C${x2 - gap / 2} ${lane} ${x2 - gap * 0.7} ${y2} ${x2 - 7} ${y2}h6`;
   return svg('path', { class: how, d, 'marker-end': 'url(#tip)' }, svg('title', {}, how));
 }
 
 /** Draws nodes of `id`, `kind`, `name` and perhaps `state` and `href`, and edges of `from`, `to` and `how`. */
 export function graph(nodes, edges) {
   const places = layOut(nodes, edges);
-  const arrows = edges.map((edge) => arrow(places.get(edge.from), places.get(edge.to), edge.how));
+  const arrows = edges.map((edge) => arrow(places.get(edge.from), places.get(edge.to), edge.how, places));
   const light = (id) => {
     const lit = id && new Set([...reach(id, edges, 'from', 'to'), ...reach(id, edges, 'to', 'from')]);
     const isDim = (...ids) => Boolean(lit) && !ids.every((one) => lit.has(one));
@@ -63,10 +69,14 @@ export function graph(nodes, edges) {
     svg('title', {}, name),
     svg('rect', { x, y, width: WIDTH, height: HEIGHT, rx: state ? 16 : 6 }),
     svg('text', { class: 'kind', x: x + 12, y: y + 18 }, state ? `${kind} · ${state}` : kind),
-    svg('text', { x: x + 12, y: y + 35 }, name.length > LETTERS ? `…${name.slice(1 - LETTERS)}` : name));
+    svg('text', { x: x + 12, y: y + 35 }, shortened(name)));
   });
   const extent = (axis, size) => Math.max(...[...places.values()].map((place) => place[axis])) + size + MARGIN;
-  return html('div.scroll', {}, svg('svg', { class: 'graph', width: extent('x', WIDTH), height: extent('y', HEIGHT) },
+  const width = extent('x', WIDTH);
+  const drawing = svg('svg', { class: 'graph', width, viewBox: `0 0 ${width} ${extent('y', HEIGHT)}` },
     svg('marker', { id: 'tip', viewBox: '0 0 6 6', refX: 6, refY: 3, markerWidth: 5, markerHeight: 5 }, svg('path', { d: 'M0 0L6 3L0 6z' })),
-    arrows, boxes));
+    arrows, boxes);
+  // It shrinks to fit while it stays legible, and then scrolls.
+  drawing.style.minWidth = `${width * 0.66}px`;
+  return html('div.scroll', {}, drawing);
 }

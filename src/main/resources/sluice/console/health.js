@@ -20,7 +20,7 @@ export const isBroken = (one) => ['failed', 'blocked'].includes(healthOf(one));
 
 export const byUrgency = (all) => all.toSorted((one, other) => URGENCY.indexOf(healthOf(one)) - URGENCY.indexOf(healthOf(other)));
 
-export const state = (one) => html('span', { title: one.off_because }, badge(healthOf(one)));
+export const state = (one) => html('span.row', { title: one.off_because }, badge(healthOf(one)));
 
 export function problem(kind, one) {
   const { level, message, run } = one.problem;

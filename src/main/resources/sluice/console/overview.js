@@ -13,7 +13,7 @@ const routeTable = (routes) => table(routes, [
   ['State', state],
   ['Latest runs', (route) => strip('routes', route)],
   ['Last success', (route) => ago(route.last_success)],
-  ['Lag', lagOf, 'number'],
+  ['Lag', lagOf],
   ['', (route) => controls('routes', route)],
 ], 'No routes yet. They are read from routes/*.camel.yaml.');
 
@@ -22,7 +22,7 @@ const workflowTable = (workflows) => table(workflows, [
   ['State', state],
   ['Latest runs', (one) => strip('workflows', one)],
   ['Last success', (one) => ago(one.last_success)],
-  ['Next run', (one) => (one.next_run ? html('time', { title: one.schedule }, moment(one.next_run)) : '–')],
+  ['Next run', (one) => (one.next_run ? html('time', { title: one.schedule }, moment(one.next_run).slice(0, -3)) : '–')],
   ['', (one) => controls('workflows', one)],
 ]);
 
@@ -62,8 +62,8 @@ export async function overviewPage({ overview }) {
     problems.length > 0 && html('div.problems', {}, problems),
     alerts.length > 0 && card('Open alerts', null, alertTable(alerts)),
     charts(await get(['days'])),
-    workflows.length > 0 && card('Workflows', null, workflowTable(workflows)),
-    card('Routes', null, routeTable(routes)),
+    workflows.length > 0 && card('Workflows', null, html('div.board', {}, workflowTable(workflows))),
+    card('Routes', null, html('div.board', {}, routeTable(routes))),
     jobCard(jobs),
     earlier.length > 0 && card('Other failures of the last 24 hours', null, table(earlier, [
       ['Run', (run) => runLink(run.id)],

@@ -32,6 +32,23 @@ function reasonList(reasons, parts, { run, search, field, rule }) {
   ]);
 }
 
+/** The members of a JSON object, with its numbers digit for digit. Any other text has none. */
+function membersOf(text) {
+  try {
+    const record = JSON.parse(text, (name, value, read) => (typeof value === 'number' ? JSON.rawJSON(read.source) : value));
+    return text.startsWith('{') ? Object.entries(record) : [];
+  } catch {
+    return [];
+  }
+}
+
+function recordOf({ record, field }) {
+  const folded = (name) => name?.toLowerCase().replace(/[\s_-]/g, '');
+  const members = membersOf(record).map(([name, value]) => html(folded(name) === folded(field) ? 'mark' : 'span', {},
+    html('span.quiet', {}, `${name} `), typeof value === 'string' && value !== '' ? value : JSON.stringify(value)));
+  return html('code.record', {}, members.length > 0 ? members : record);
+}
+
 function searchForm(parts, chosen) {
   const words = 'Search records and messages';
   const input = html('input', { type: 'search', value: chosen.search, placeholder: words, 'aria-label': words, 'aria-keyshortcuts': '/' });
@@ -47,12 +64,16 @@ export async function rejectsPage({ name, query }) {
   const parts = ['rejects', name];
   const { run, search, field, rule } = query;
   const chosen = { run, search, field, rule };
-  const [reasons, rejects] = await Promise.all([
-    get([...parts, 'reasons'], { run, search }),
-    get(parts, { ...query, limit: PAGE + 1 }),
-  ]);
-  const matching = plural(total(reasons.filter((reason) =>
-    (!field || reason.field === field) && (!rule || reason.rule === rule))), 'open reject');
+  const reasons = await get([...parts, 'reasons'], { run, search });
+  const shown = reasons.filter((reason) => (!field || reason.field === field) && (!rule || reason.rule === rule));
+  // Counting has searched the whole table, and tells where the matches are.
+  const rejects = shown.length === 0 ? [] : await get(parts, {
+    ...chosen,
+    after: Math.min(...shown.map((reason) => reason.first_id)) - 1,
+    before: query.before ?? Math.max(...shown.map((reason) => reason.last_id)) + 1,
+    limit: PAGE + 1,
+  });
+  const matching = plural(total(shown), 'open reject');
   const exporting = (label, format) => action(label, () => download([...parts, 'export'], { ...chosen, format }, `${name}_bad.${format}`));
   const replay = async () => {
     const words = 'They go through their route again, under the rules as they are now. Those that still fail stay open.';
@@ -66,8 +87,8 @@ export async function rejectsPage({ name, query }) {
     html('div.aside', {},
       reasonList(reasons, parts, query),
       card('Records', null, searchForm(parts, chosen), table(rejects.slice(0, PAGE), [
-        ['Reason, and the record as read', (reject) => [reject.message, html('code.record', {}, reject.record)]],
-        ['Source', (reject) => [reject.source, html('small', {}, reject.position)]],
+        ['Reason, and the record as read', (reject) => [html('span.name', {}, reject.message), recordOf(reject)]],
+        ['Source', (reject) => [reject.source, html('small', {}, `at ${reject.position}`)], 'source'],
         ['Run', (reject) => [runLink(reject.run_id), html('small', {}, ago(reject.rejected_at))]],
       ], Object.values(chosen).some(Boolean) ? 'No open reject matches.' : 'No rejects are open.'), pages(rejects, parts, query))),
   ];

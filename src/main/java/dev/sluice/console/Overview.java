@@ -1,5 +1,7 @@
 package dev.sluice.console;
 
+import java.util.Set;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -17,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 /** How every route fares: all that the first page needs to say what broke, and why. */
 record Overview(Project project, Routes routes, Jobs jobs) {
     static final int RECENT = 20;
+
+    private static final String RUNS = "select * from etl_run where route = ? and %s order by id desc limit %d";
 
     JsonNode read() {
         Instant now = Instant.now();
@@ -53,15 +57,10 @@ record Overview(Project project, Routes routes, Jobs jobs) {
         route.steps().forEach(step -> steps.add(step.toString()));
         ArrayNode targets = json.putArray("targets");
         route.steps("load", "export", "send").forEach(step -> targets.add(step.argument()));
-        json.set(
-                "recent",
-                JsonRows.of(
-                        session,
-                        "select id, status, started_at, rows_read from etl_run where route = ? order by id desc limit "
-                                + RECENT,
-                        route.id()));
-        json.set("last_success", latest(session, route, "status = 'ok'").get("finished_at"));
-        JsonNode last = latest(session, route, "status <> 'skipped'");
+        ArrayNode recent = JsonRows.of(session, RUNS.formatted("true", RECENT), route.id());
+        json.set("last_success", latest(Set.of("ok"), recent, session).get("finished_at"));
+        JsonNode last = latest(Set.of("ok", "failed", "blocked"), recent, session);
+        json.set("recent", recent);
         json.set("last_run", last.isMissingNode() ? null : last);
         json.set("problem", problemOf(last, session));
         addStream(route.id(), json);
@@ -78,9 +77,18 @@ record Overview(Project project, Routes routes, Jobs jobs) {
         return routes.isStandingBy(id) ? "standing by" : "running";
     }
 
-    private static JsonNode latest(Session session, RouteSketch route, String condition) {
-        String query = "select * from etl_run where route = ? and %s order by id desc limit 1".formatted(condition);
-        return JsonRows.of(session, query, route.id()).path(0);
+    /** A route's latest run of these statuses. It is mostly among the recent ones, which spares a query. */
+    private static JsonNode latest(Set<String> statuses, ArrayNode recent, Session session) {
+        for (JsonNode run : recent) {
+            if (statuses.contains(run.get("status").asText())) {
+                return run;
+            }
+        }
+        if (recent.size() < RECENT) {
+            return MissingNode.getInstance();
+        }
+        String query = RUNS.formatted("status in ('%s')".formatted(String.join("', '", statuses)), 1);
+        return JsonRows.of(session, query, recent.get(0).get("route").asText()).path(0);
     }
 
     private static @Nullable JsonNode problemOf(JsonNode run, Session session) {

@@ -45,15 +45,15 @@ record RejectBrowser(Project project) {
     JsonNode reasons(Request request) {
         try (Session session = project.warehouse().open()) {
             return JsonRows.of(session, """
-                    select field, rule, count(*) as rejects from %s where %s
-                    group by field, rule order by 3 desc, 1, 2 limit 100""".formatted(
+                    select field, rule, count(*) as rejects, min(id) as first_id, max(id) as last_id from %s where %s
+                    group by field, rule order by 3 desc, 1, 2""".formatted(
                             table(request).table(session).sql(),
                             request.rejects(Long.MAX_VALUE).condition(session.syntax())));
         }
     }
 
     JsonNode page(Request request) {
-        return JsonRows.of(results -> table(request).list(request.rejects(request.limit()), request.before(), results));
+        return JsonRows.of(results -> table(request).list(request.rejects(request.limit()), request.number("after", 0), request.before(), results));
     }
 
     String export(Request request, OutputStream out) throws IOException {

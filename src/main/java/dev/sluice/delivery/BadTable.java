@@ -43,8 +43,7 @@ public final class BadTable {
                     + equal(sql, "rule", rule)
                     + (search == null
                             ? ""
-                            : " and (position(%1$s in lower(record)) > 0 or position(%1$s in lower(message)) > 0)"
-                                    .formatted("lower(" + sql.literal(search) + ")"));
+                            : " and (%s or %s)".formatted(sql.holds("record", search), sql.holds("message", search)));
         }
 
         private static String equal(Syntax sql, String column, @Nullable Object value) {
@@ -95,17 +94,17 @@ public final class BadTable {
     }
 
     public void list(Filter filter, Results results) {
-        list(filter, Long.MAX_VALUE, results);
+        list(filter, 0, Long.MAX_VALUE, results);
     }
 
-    /** Those with an id below the given one, which is how pages are turned. */
-    public void list(Filter filter, long before, Results results) {
+    /** Those with an id between the given ones, which is how pages are turned. */
+    public void list(Filter filter, long after, long before, Results results) {
         try (Session session = warehouse.openAsItIs()) {
             session.query(
                     """
                     select id, run_id, source, position, step, field, rule, message, record, rejected_at, replayed_at
-                    from %s where %s and id < %d order by id desc limit %d
-                    """.formatted(table(session).sql(), filter.condition(session.syntax()), before, filter.limit()),
+                    from %s where %s and id > %d and id < %d order by id desc limit %d
+                    """.formatted(table(session).sql(), filter.condition(session.syntax()), after, before, filter.limit()),
                     List.of(),
                     results);
         }

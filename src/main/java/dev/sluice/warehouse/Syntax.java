@@ -189,4 +189,9 @@ public interface Syntax {
     default boolean isSystemColumn(String name) {
         return false;
     }
+
+    /** A condition: the column holds the text, in any case. */
+    default String holds(String column, String text) {
+        return "position(lower(%s) in lower(%s)) > 0".formatted(literal(text), column);
+    }
 }

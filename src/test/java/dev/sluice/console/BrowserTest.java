@@ -44,7 +44,7 @@ class BrowserTest {
         click("//a[.='Rejects of orders']");
         expect(".choice .number", "3", "2", "1");
         type("input[type=search]", Shop.MARKUP);
-        expect(".record", "{\"id\":\"3\",\"item\":\"" + Shop.MARKUP + "\",\"qty\":\"0\"}");
+        expect(".record > *", "id 3", "item " + Shop.MARKUP, "qty 0");
         assertThat(browser.findElements(By.cssSelector("main img"))).isEmpty();
         click("//main//button[.='Replay']");
         click("//dialog//button[.='Replay']");

@@ -1,5 +1,7 @@
 package dev.sluice.console;
 
+import java.util.stream.LongStream;
+import static java.util.stream.Collectors.joining;
 import static dev.sluice.console.Shop.line;
 import static dev.sluice.console.Shop.rows;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -34,6 +36,8 @@ class ConsoleTest extends WarehouseTest {
         assertThat(rows(shop.get("rejects"), "table", "owner", "open")).containsExactly("orders,sales,3");
         assertThat(rows(shop.get("rejects/orders/reasons"), "field", "rule", "rejects"))
                 .containsExactly("qty,min,2", "qty,type,1");
+        assertThat(rows(shop.get("rejects/orders/reasons?search=NEIL"), "first_id", "last_id")).containsExactly("1,1");
+        assertThat(rows(shop.get("rejects/orders?after=2"), "id")).containsExactly("3");
         assertThat(rows(shop.get("rejects/orders?limit=1&before=3"), "id")).containsExactly("2");
         assertThat(rows(shop.get("rejects/orders?search=o'NEIL"), "id")).containsExactly("1");
         assertThat(rows(shop.get("rejects/orders?search=%25"), "id")).containsExactly("1");
@@ -54,6 +58,12 @@ class ConsoleTest extends WarehouseTest {
         assertThat(rows(shop.get("days?route=orders"), "rows_read", "rows_rejected", "mean"))
                 .hasSize(30)
                 .containsSequence("0,0,", "4,3,", "0,0,4");
+
+        execute("insert into etl_run (id, route, status, message) values "
+                + LongStream.range(1000, 1025).mapToObj("(%d, 'orders', 'failed', 'down')"::formatted).collect(joining(", ")));
+        JsonNode failing = shop.get("overview").at("/routes/1");
+        assertThat(line(failing, "problem/level", "problem/message", "problem/run")).isEqualTo("failed,down,1024");
+        assertThat(failing.get("last_success")).isEqualTo(shop.get("runs?status=ok").at("/0/finished_at"));
     }
 
     @Test

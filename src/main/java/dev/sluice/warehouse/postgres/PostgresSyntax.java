@@ -78,4 +78,10 @@ final class PostgresSyntax implements Syntax {
     public boolean isSystemColumn(String name) {
         return List.of("xmin", "xmax", "cmin", "cmax", "ctid", "tableoid").contains(name);
     }
+
+    /** A locale's rules of case cost several times as much, and ASCII needs none. */
+    @Override
+    public String holds(String column, String text) {
+        return Syntax.super.holds(text.matches("\\p{ASCII}*") ? column + " collate \"C\"" : column, text);
+    }
 }
