@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
 import org.apache.camel.model.ProcessorDefinitionHelper;
 import org.apache.camel.model.ToDefinition;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param schedule the cron expression or the period of its trigger
  * @param steps its own {@code etl:} steps, in the order of its file
  * @param sendsTo the other endpoints that it names, written like {@code from}
+ * @param files what workflows hand it in place of its own source
  * @param absence which connection it lacks, if it is off for that reason
  */
 public record RouteSketch(
@@ -29,6 +31,7 @@ public record RouteSketch(
         @Nullable String schedule,
         List<Line> steps,
         List<String> sendsTo,
+        List<String> files,
         @Nullable String absence) {
     private static final Set<String> SHOWN = Set.of("""
             table tables query watermark dateColumn mode key partition version latest on take asOf format paging
@@ -44,7 +47,9 @@ public record RouteSketch(
         }
     }
 
-    static RouteSketch of(EtlRoute route, CamelContext context, Project project, @Nullable String absence) {
+    static RouteSketch of(EtlRoute route, Routes routes, @Nullable String absence) {
+        CamelContext context = routes.context();
+        Project project = routes.project();
         List<Line> steps = new ArrayList<>();
         List<String> sendsTo = new ArrayList<>();
         for (ToDefinition to :
@@ -68,6 +73,11 @@ public record RouteSketch(
                 isTimed ? scheduleOf(schedule.group(1)) : null,
                 steps,
                 sendsTo,
+                routes.workflows().all().stream()
+                        .flatMap(workflow -> workflow.steps().stream())
+                        .filter(step -> step.route().equals(route.id()))
+                        .flatMap(step -> Stream.ofNullable(step.file()))
+                        .toList(),
                 absence);
     }
 

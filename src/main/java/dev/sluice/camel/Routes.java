@@ -76,8 +76,8 @@ public final class Routes implements AutoCloseable {
 
     public List<RouteSketch> sketches() {
         return catalog.all().stream()
-                .map(route -> RouteSketch.of(
-                        route, context, project, connections.absence(route).orElse(null)))
+                .map(route ->
+                        RouteSketch.of(route, this, connections.absence(route).orElse(null)))
                 .toList();
     }
 

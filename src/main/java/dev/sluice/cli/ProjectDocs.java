@@ -196,7 +196,7 @@ record ProjectDocs(Project project, List<RouteSketch> routes, List<WorkflowFile>
             }
         }
         if (route.isTriggered()) {
-            return "full";
+            return route.files().isEmpty() ? "full" : "files";
         }
         return switch (route.scheme()) {
             case "file", "sftp" -> "files";

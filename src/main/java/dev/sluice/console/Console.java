@@ -2,6 +2,7 @@ package dev.sluice.console;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sluice.camel.Routes;
+import dev.sluice.delivery.Witnesses;
 import dev.sluice.option.Option;
 import dev.sluice.project.Project;
 import dev.sluice.web.Access;
@@ -25,12 +26,14 @@ public final class Console implements AutoCloseable {
     private final Routes routes;
     private final Jobs jobs;
     private final Replies replies;
+    private final Mishaps mishaps = new Mishaps();
 
     public Console(Project project, Routes routes) {
         this.project = project;
         this.routes = routes;
         this.jobs = new Jobs(project, routes::logOf);
         this.replies = new Replies(project);
+        Witnesses.of(project).add(mishaps);
     }
 
     public void mount(Router router) {
@@ -39,7 +42,7 @@ public final class Console implements AutoCloseable {
         router.route(API + "*").handler(new Access(project.settings(), TOKEN, ORIGINS));
 
         RunHistory history = new RunHistory(project);
-        Overview overview = new Overview(project, routes, jobs);
+        Overview overview = new Overview(project, routes, jobs, mishaps);
         RejectBrowser rejects = new RejectBrowser(project);
         Controls controls = new Controls(routes, jobs);
         WorkflowBoard workflows = new WorkflowBoard(project, routes);
@@ -67,6 +70,7 @@ public final class Console implements AutoCloseable {
 
     @Override
     public void close() {
+        Witnesses.of(project).remove(mishaps);
         replies.close();
         jobs.close();
     }

@@ -5,6 +5,7 @@ import dev.sluice.camel.RunListener;
 import dev.sluice.delivery.Counts;
 import dev.sluice.delivery.RunSummary;
 import dev.sluice.fault.Fault;
+import dev.sluice.fault.Mistake;
 import dev.sluice.project.Project;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -41,6 +42,9 @@ final class Job implements RunListener {
     void perform(Consumer<Job> work) {
         try {
             work.accept(this);
+        } catch (Mistake mistake) {
+            // A wrong request is no failure of the route, and raises no alert.
+            fail(mistake.getMessage());
         } catch (Fault fault) {
             failed(fault);
         } catch (RuntimeException e) {

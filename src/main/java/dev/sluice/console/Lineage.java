@@ -89,6 +89,7 @@ public final class Lineage {
     private void add(RouteSketch route, List<RouteSketch> all) {
         Node self = new Node(Kind.ROUTE, route.id());
         nodes.add(self);
+        route.files().forEach(file -> link(new Node(Kind.SOURCE, "file:" + file), self, "read"));
         if (!route.isTriggered()) {
             link(new Node(Kind.SOURCE, route.from()), self, "read");
         }

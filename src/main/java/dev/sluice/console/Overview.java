@@ -1,9 +1,8 @@
 package dev.sluice.console;
 
-import java.util.Set;
-import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sluice.camel.RouteSketch;
 import dev.sluice.camel.Routes;
@@ -14,10 +13,11 @@ import dev.sluice.warehouse.Session;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** How every route fares: all that the first page needs to say what broke, and why. */
-record Overview(Project project, Routes routes, Jobs jobs) {
+record Overview(Project project, Routes routes, Jobs jobs, Mishaps mishaps) {
     static final int RECENT = 20;
 
     private static final String RUNS = "select * from etl_run where route = ? and %s order by id desc limit %d";
@@ -63,6 +63,7 @@ record Overview(Project project, Routes routes, Jobs jobs) {
         json.set("recent", recent);
         json.set("last_run", last.isMissingNode() ? null : last);
         json.set("problem", problemOf(last, session));
+        mishaps.of(route.id()).ifPresent(why -> json.set("problem", problem("failed", project.redact(why))));
         addStream(route.id(), json);
         return json;
     }

@@ -53,7 +53,8 @@ record RejectBrowser(Project project) {
     }
 
     JsonNode page(Request request) {
-        return JsonRows.of(results -> table(request).list(request.rejects(request.limit()), request.number("after", 0), request.before(), results));
+        return JsonRows.of(results -> table(request)
+                .list(request.rejects(request.limit()), request.number("after", 0), request.before(), results));
     }
 
     String export(Request request, OutputStream out) throws IOException {

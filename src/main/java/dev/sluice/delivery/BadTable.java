@@ -104,7 +104,8 @@ public final class BadTable {
                     """
                     select id, run_id, source, position, step, field, rule, message, record, rejected_at, replayed_at
                     from %s where %s and id > %d and id < %d order by id desc limit %d
-                    """.formatted(table(session).sql(), filter.condition(session.syntax()), after, before, filter.limit()),
+                    """.formatted(
+                            table(session).sql(), filter.condition(session.syntax()), after, before, filter.limit()),
                     List.of(),
                     results);
         }

@@ -22,7 +22,7 @@ class DocsTest {
                         "extract:shop?table=orders&watermark=id",
                         "load:ods_order?mode=upsert&key=id")
                 .routeFrom("timer:rates?period=1h", "rates", "extract:shop?query=select Rate from fx", "load:rates")
-                .route("items", "read", "load:dim_item?mode=overwrite")
+                .routeFrom("direct:items", "items", "read", "load:dim_item?mode=overwrite")
                 .routeFrom(
                         "direct:dwd",
                         "dwd",
@@ -51,6 +51,7 @@ class DocsTest {
                         steps:
                           ods: {retries: 2}
                           dwd: {after: [ods]}
+                          items: {file: inbox/items}
                         """);
     }
 
@@ -59,7 +60,7 @@ class DocsTest {
         assertThat(csv("tables"))
                 .containsExactly(
                         "dwd_order,DWD,sales,id,dwd,ods_order,by date,append,nightly: 0 0 1 * * ?,safe",
-                        "dim_item,DIM,,,items,file:inbox/items,files,overwrite,,safe",
+                        "dim_item,DIM,,,items,file:inbox/items,files,overwrite,nightly: 0 0 1 * * ?,safe",
                         "ods_order,ODS,,id,ods,shop.orders,incremental by id,upsert,nightly: 0 0 1 * * ?,safe",
                         "rates,,,,rates,shop.fx,full,append,every 1h,appends again",
                         "dm_kind,DM,,kind,,dwd_order,,summary,,safe");
@@ -67,6 +68,7 @@ class DocsTest {
                 .containsExactly(
                         "nightly,,0 0 1 * * ?,06:00,ods,,2,",
                         "nightly,,0 0 1 * * ?,06:00,dwd,ods,0,",
+                        "nightly,,0 0 1 * * ?,06:00,items,,0,",
                         ",,every 1h,,rates,,,");
         assertThat(csv("checks"))
                 .containsExactly("dwd_order,rule,small,qty < 1000,reject", "dwd_order,check,rejected,above 5%,block");

@@ -1,9 +1,8 @@
 package dev.sluice.console;
 
-import java.util.stream.LongStream;
-import static java.util.stream.Collectors.joining;
 import static dev.sluice.console.Shop.line;
 import static dev.sluice.console.Shop.rows;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -12,6 +11,7 @@ import dev.sluice.testing.WarehouseTest;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 @OnEveryWarehouse
@@ -36,7 +36,8 @@ class ConsoleTest extends WarehouseTest {
         assertThat(rows(shop.get("rejects"), "table", "owner", "open")).containsExactly("orders,sales,3");
         assertThat(rows(shop.get("rejects/orders/reasons"), "field", "rule", "rejects"))
                 .containsExactly("qty,min,2", "qty,type,1");
-        assertThat(rows(shop.get("rejects/orders/reasons?search=NEIL"), "first_id", "last_id")).containsExactly("1,1");
+        assertThat(rows(shop.get("rejects/orders/reasons?search=NEIL"), "first_id", "last_id"))
+                .containsExactly("1,1");
         assertThat(rows(shop.get("rejects/orders?after=2"), "id")).containsExactly("3");
         assertThat(rows(shop.get("rejects/orders?limit=1&before=3"), "id")).containsExactly("2");
         assertThat(rows(shop.get("rejects/orders?search=o'NEIL"), "id")).containsExactly("1");
@@ -60,10 +61,14 @@ class ConsoleTest extends WarehouseTest {
                 .containsSequence("0,0,", "4,3,", "0,0,4");
 
         execute("insert into etl_run (id, route, status, message) values "
-                + LongStream.range(1000, 1025).mapToObj("(%d, 'orders', 'failed', 'down')"::formatted).collect(joining(", ")));
+                + LongStream.range(1000, 1025)
+                        .mapToObj("(%d, 'orders', 'failed', 'down')"::formatted)
+                        .collect(joining(", ")));
         JsonNode failing = shop.get("overview").at("/routes/1");
-        assertThat(line(failing, "problem/level", "problem/message", "problem/run")).isEqualTo("failed,down,1024");
-        assertThat(failing.get("last_success")).isEqualTo(shop.get("runs?status=ok").at("/0/finished_at"));
+        assertThat(line(failing, "problem/level", "problem/message", "problem/run"))
+                .isEqualTo("failed,down,1024");
+        assertThat(failing.get("last_success"))
+                .isEqualTo(shop.get("runs?status=ok").at("/0/finished_at"));
     }
 
     @Test

@@ -4,6 +4,7 @@ import static dev.sluice.console.Shop.line;
 import static dev.sluice.console.Shop.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.testing.Machine;
 import dev.sluice.testing.TestProject;
 import dev.sluice.testing.TestWarehouse;
 import java.time.Duration;
@@ -36,8 +37,12 @@ class ControlsTest {
     }
 
     @Test
-    void aPausedWorkflowMissesItsScheduleAndCatchesUpWhenResumed() throws Exception {
+    void aPausedScheduleFiresNothingUntilItIsResumed() throws Exception {
+        project.routeFrom(
+                "quartz:ticks?cron=* * * * * ?", "ticks", "extract:warehouse?query=select 1 as n", "load:ticks");
         Shop before = new Shop(project.serve());
+        before.json("POST", "routes/ticks/pause", 200);
+        int ticks = before.get("runs?route=ticks").size();
         before.json("POST", "workflows/nightly/pause", 200);
         before.service().close();
         project.write("routes/nightly.workflow.yaml", "schedule: '* * * * * ?'\nsteps: {days: {}}");
@@ -47,7 +52,10 @@ class ControlsTest {
         Awaitility.await()
                 .during(Duration.ofMillis(2200))
                 .until(() -> shop.get("workflows/nightly/runs").isEmpty());
+        assertThat(shop.get("runs?route=ticks")).hasSize(ticks);
+        shop.json("POST", "routes/ticks/resume", 200);
         shop.json("POST", "workflows/nightly/resume", 200);
+        TestProject.await(() -> assertThat(shop.get("runs?route=ticks")).hasSizeGreaterThan(ticks));
         TestProject.await(() -> assertThat(rows(shop.get("workflows/nightly/runs"), "status", "cause"))
                 .contains("ok,schedule"));
     }
@@ -61,6 +69,17 @@ class ControlsTest {
         project.sluice("sql", "create table stock as select 1 as id").exitsWith(0);
         shop.job("workflows/nightly/run");
         TestProject.await(() -> assertThat(shop.get("overview").get("alerts")).isEmpty());
+    }
+
+    @Test
+    void aSourceThatCannotBeListedIsAProblemThoughNothingRan() throws Exception {
+        String closed =
+                "sftp:127.0.0.1:%d/out?username=etl&password=not-shown&initialDelay=0".formatted(Machine.freePort());
+        Shop shop =
+                new Shop(project.routeFrom(closed, "away", "read", "load:away").serve());
+        TestProject.await(() -> assertThat(line(shop.get("overview").at("/routes/0"), "id", "problem/level"))
+                .isEqualTo("away,failed"));
+        assertThat(shop.get("overview").toString()).doesNotContain("not-shown");
     }
 
     @Test
