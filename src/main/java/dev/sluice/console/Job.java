@@ -5,7 +5,6 @@ import dev.sluice.camel.RunListener;
 import dev.sluice.delivery.Counts;
 import dev.sluice.delivery.RunSummary;
 import dev.sluice.fault.Fault;
-import dev.sluice.fault.Mistake;
 import dev.sluice.project.Project;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -42,9 +41,6 @@ final class Job implements RunListener {
     void perform(Consumer<Job> work) {
         try {
             work.accept(this);
-        } catch (Mistake mistake) {
-            // A wrong request is no failure of the route, and raises no alert.
-            fail(mistake.getMessage());
         } catch (Fault fault) {
             failed(fault);
         } catch (RuntimeException e) {
@@ -79,7 +75,8 @@ final class Job implements RunListener {
 
     @Override
     public void failed(Fault fault) {
-        log.failed(fault);
+        // As a notice, since the route or workflow has raised its own alert.
+        log.notice(fault.getMessage());
         fail(fault.getMessage());
     }
 

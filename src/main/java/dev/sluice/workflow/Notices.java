@@ -2,6 +2,7 @@ package dev.sluice.workflow;
 
 import dev.sluice.alert.Alerts;
 import dev.sluice.alert.Level;
+import dev.sluice.delivery.Witnesses;
 import dev.sluice.fault.Fault;
 import dev.sluice.option.Option;
 import dev.sluice.project.Project;
@@ -30,6 +31,7 @@ record Notices(Project project, WorkflowFile workflow, LocalDate date) {
     void ended(Ending ending, String advice) {
         Fault fault = ending.fault();
         if (fault == null) {
+            Witnesses.of(project).recovered(workflow.name());
             alerts().resolve(key("workflow"));
             alerts().resolve(key("deadline"));
             if (workflow.notices().contains(Moment.END)) {
