@@ -5,13 +5,12 @@ import itertools
 import json
 import re
 import shutil
-import subprocess
 import threading
 import time
-import urllib.request
 
 from files import define
 from kit import Project, call, compare, note, orders, same, wanted
+from service import serving
 
 PAGE = 1000
 CONNECTIONS = 64
@@ -71,15 +70,6 @@ def rest(rows):
     server.shutdown()
 
 
-def await_service(url):
-    for _ in range(600):
-        try:
-            return urllib.request.urlopen(url, b"[]").close()
-        except OSError:
-            time.sleep(0.1)
-    raise AssertionError("the service did not start")
-
-
 def push(p, url, events, seconds):
     """Every request has a key of its own. Gives the requests answered, their rate, and the p99 of their time."""
     body = EVENT if events == 1 else f"[{','.join([EVENT] * events)}]"
@@ -106,16 +96,12 @@ def pushed():
         """)
     p.route("clicks", "read", "validate:clicks", "load:clicks", source="platform-http:/events")
     url = f"http://127.0.0.1:{p.port}/events"
-    with subprocess.Popen(p.command("serve"), stderr=subprocess.DEVNULL) as service:
-        try:
-            await_service(url)
-            acknowledged = push(p, url, 1, SECONDS)[0]  # Warms the JVM up.
-            for events in (1, 100):
-                answered, rate, p99 = push(p, url, events, SECONDS)
-                acknowledged += answered * events
-                note(f"pushed, {events} a request, {CONNECTIONS} connections", f"{rate * events:,.0f} events/s, p99 {p99}")
-        finally:
-            service.terminate()
+    with serving(p):
+        acknowledged = push(p, url, 1, SECONDS)[0]  # Warms the JVM up.
+        for events in (1, 100):
+            answered, rate, p99 = push(p, url, events, SECONDS)
+            acknowledged += answered * events
+            note(f"pushed, {events} a request, {CONNECTIONS} connections", f"{rate * events:,.0f} events/s, p99 {p99}")
     # wrk ends with requests in flight, which load too.
     unheard = int(p.warehouse.sql("select count(*) from clicks")) - acknowledged
     same(f"{unheard} events beyond those acknowledged were in flight", 0 <= unheard <= CONNECTIONS * 102, True)

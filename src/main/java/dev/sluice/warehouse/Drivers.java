@@ -1,5 +1,6 @@
 package dev.sluice.warehouse;
 
+import java.util.ServiceLoader;
 import dev.sluice.fault.Mistake;
 import java.sql.Connection;
 import java.sql.Driver;
@@ -37,13 +38,15 @@ final class Drivers {
         return connection;
     }
 
-    private static Driver onClassPath(Login login) {
-        try {
-            return DriverManager.getDriver(login.url());
-        } catch (SQLException e) {
-            throw new Mistake("""
-                    no JDBC driver takes the URL of the connection "%s"; \
-                    those for jdbc:postgresql:, jdbc:mariadb: and jdbc:mysql: are built in, and on the JVM others go in the folder lib""".formatted(login.name()), e);
+    /** DriverManager would ask Quarkus's class loader, which knows only the services of the build. */
+    private static Driver onClassPath(Login login) throws SQLException {
+        for (Driver driver : ServiceLoader.load(Driver.class, Drivers.class.getClassLoader())) {
+            if (driver.acceptsURL(login.url())) {
+                return driver;
+            }
         }
+        throw new Mistake("""
+                no JDBC driver takes the URL of the connection "%s"; those for jdbc:postgresql:, jdbc:mariadb: and \
+                jdbc:mysql: are built in, and on the JVM others go in the folder lib""".formatted(login.name()));
     }
 }
