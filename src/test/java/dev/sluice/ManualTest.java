@@ -80,7 +80,8 @@ class ManualTest {
         } else if (yaml.startsWith("- to:")) {
             String first = yaml.contains("etl:read") ? "" : "- to: etl:read\n";
             String last = yaml.matches("(?s).*etl:(load|export|send).*") ? "" : "- to: etl:load:t\n";
-            project.routeYaml(name, "- from:\n    uri: file:" + name + "\n    steps:\n" + (first + yaml + last).indent(6));
+            project.routeYaml(
+                    name, "- from:\n    uri: file:" + name + "\n    steps:\n" + (first + yaml + last).indent(6));
         } else if (yaml.startsWith("schedule:")) {
             project.write("routes/" + name + ".workflow.yaml", yaml);
         } else if (yaml.startsWith("checks:")) {
@@ -109,7 +110,8 @@ class ManualTest {
         try (Stream<Path> files = Files.list(Path.of("docs"))) {
             return Stream.concat(
                             Stream.of(Path.of("README.md")),
-                            files.filter(file -> file.toString().endsWith(".md")).sorted())
+                            files.filter(file -> file.toString().endsWith(".md"))
+                                    .sorted())
                     .toList();
         }
     }

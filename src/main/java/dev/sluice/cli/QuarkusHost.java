@@ -6,6 +6,7 @@ import dev.sluice.fault.Mistake;
 import dev.sluice.project.Project;
 import dev.sluice.project.Settings;
 import dev.sluice.web.WebServer;
+import io.quarkus.runtime.LaunchMode;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
 import io.quarkus.runtime.ShutdownEvent;
@@ -49,6 +50,9 @@ final class QuarkusHost implements CamelHost {
         public int run(String... none) {
             Job job = requireNonNull(JOB.get());
             camel.start();
+            if (LaunchMode.current() == LaunchMode.DEVELOPMENT) {
+                endAtRestart(job);
+            }
             try {
                 job.exitCode().complete(job.work().applyAsInt(camel.getCamelContext()));
             } catch (RuntimeException | Error e) {
@@ -56,6 +60,20 @@ final class QuarkusHost implements CamelHost {
             }
             Thread.interrupted();
             return 0;
+        }
+
+        /** To load changed Java code, dev mode asks the program to end, and sends no signal. */
+        private static void endAtRestart(Job job) {
+            Thread watcher = new Thread(
+                    () -> {
+                        Quarkus.waitForExit();
+                        if (!job.exitCode().isDone()) {
+                            job.thread().interrupt();
+                        }
+                    },
+                    "sluice-restart");
+            watcher.setDaemon(true);
+            watcher.start();
         }
 
         /** Static, since the router comes before Camel, without which there can be no instance. */

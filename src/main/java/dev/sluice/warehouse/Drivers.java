@@ -1,12 +1,11 @@
 package dev.sluice.warehouse;
 
-import java.util.ServiceLoader;
 import dev.sluice.fault.Mistake;
 import java.sql.Connection;
 import java.sql.Driver;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.Properties;
+import java.util.ServiceLoader;
 
 /** Opens plain JDBC connections. The built-in drivers are called by name, which spares the loading of all others. */
 final class Drivers {
