@@ -179,8 +179,9 @@ final class StagingTable {
 
     private void grow(Schema wanted) {
         List<Column> columns = new ArrayList<>(schema.columns());
+        List<String> names = schema.names();
         for (Column column : wanted.columns()) {
-            int place = schema.names().indexOf(column.name());
+            int place = names.indexOf(column.name());
             if (place < 0) {
                 nullable.set(columns.size(), rows > 0);
                 columns.add(column);

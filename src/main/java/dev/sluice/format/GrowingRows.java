@@ -50,7 +50,9 @@ final class GrowingRows {
         for (int index = 0; index < columns.length; index++) {
             String name = members.get(index).name();
             if (!byName.containsKey(name)) {
+                Origin narrow = origin;
                 grow(members);
+                out.widen(narrow, origin);
             }
             columns[index] = byName.getOrDefault(name, 0);
         }
@@ -108,9 +110,9 @@ final class GrowingRows {
             if (byName.containsKey(name)) {
                 continue;
             }
-            if (byName.size() == Limits.COLUMNS) {
+            if (byName.size() == Limits.MEMBERS) {
                 throw new DeliveryFault("%s: its records have more different members than the limit of %d"
-                        .formatted(origin.source(), Limits.COLUMNS));
+                        .formatted(origin.source(), Limits.MEMBERS));
             }
             Integer column = bySpelling.get(Names.snakeCase(name));
             if (column == null || taken.contains(column)) {

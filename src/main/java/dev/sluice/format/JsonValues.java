@@ -56,8 +56,8 @@ final class JsonValues {
             members.add(new Member(name, value));
             size += name.length() + GrowingRows.sizeOf(value);
             checkSize(size);
-            if (members.size() > Limits.COLUMNS) {
-                throw new StreamConstraintsException("a record has more members than the limit of " + Limits.COLUMNS);
+            if (members.size() > Limits.MEMBERS) {
+                throw new StreamConstraintsException("a record has more members than the limit of " + Limits.MEMBERS);
             }
         }
         return members;

@@ -5,6 +5,10 @@ final class Limits {
     static final int RECORD_CHARACTERS = 8_000_000;
     static final int RECORDS_A_REQUEST = 100_000;
     static final int COLUMNS = 4096;
+
+    /** Fewer than {@link #COLUMNS}: they come one by one, so the warehouse has made them all by the time of a refusal. */
+    static final int MEMBERS = 2000;
+
     static final int DEPTH = 200;
     static final int NUMBER_DIGITS = 1000;
 

@@ -14,6 +14,7 @@ public final class Batcher {
     private List<Row> rows = new ArrayList<>();
     private List<Broken> broken = new ArrayList<>();
     private long characters;
+    private boolean isRagged;
     private boolean announced = true;
 
     public Batcher(Consumer<Batch> out) {
@@ -26,6 +27,19 @@ public final class Batcher {
             flush();
             origin = next;
             announced = false;
+        }
+    }
+
+    /**
+     * Says that an origin has gained columns at its end. Its rows that are held get them too, so that a warehouse's
+     * table need not be changed between one row and the next.
+     */
+    public void widen(Origin narrow, Origin wide) {
+        if (narrow.equals(origin) && !rows.isEmpty()) {
+            origin = wide;
+            isRagged = true;
+            characters +=
+                    (long) rows.size() * (wide.schema().size() - narrow.schema().size());
         }
     }
 
@@ -53,6 +67,11 @@ public final class Batcher {
         }
         if (origin == null) {
             throw new IllegalStateException("rows came before their origin");
+        }
+        if (isRagged) {
+            int width = origin.schema().size();
+            rows.replaceAll(row -> row.paddedTo(width));
+            isRagged = false;
         }
         Batch batch = Batch.asRead(origin, rows, broken);
         rows = new ArrayList<>(rows.size());

@@ -1,5 +1,6 @@
 package dev.sluice.record;
 
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** One record on its way. Steps replace its values; what was read stays, for checksums and the bad table. */
@@ -36,6 +37,13 @@ public final class Row {
 
     public void setValues(@Nullable Object[] values) {
         this.values = values;
+    }
+
+    /** This row, which no step has seen yet, with NULL in the columns that its source has gained since. */
+    Row paddedTo(int width) {
+        Row padded = new Row(Arrays.copyOf(asRead, width), number, place);
+        padded.change = change;
+        return padded;
     }
 
     public long number() {

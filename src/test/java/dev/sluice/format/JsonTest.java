@@ -57,7 +57,8 @@ class JsonTest {
     void theSchemaGrowsAsMembersAppear() {
         Read read = read("a.jsonl", "{'e':1}\n{'E':2,'e':3,'_e':4}\n{'_e':5}\n");
         assertThat(read.columns()).containsExactly("e", "E_2", "_e");
-        assertThat(read.rows()).containsExactly(row(1L), row(3L, 2L, 4L), row(null, null, 5L));
+        assertThat(read.rows()).containsExactly(row(1L, null, null), row(3L, 2L, 4L), row(null, null, 5L));
+        assertThat(read.batches()).hasSize(1);
     }
 
     @ParameterizedTest

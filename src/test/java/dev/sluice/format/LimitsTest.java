@@ -58,7 +58,7 @@ class LimitsTest {
                 field-past.csv: line 2 is longer than the limit of 8000000 characters; check the format
                 field-past.jsonl: line 1 is longer than the limit of 8000000 characters; check the format
                 line.log: 1 read, 1 rejected: the line is longer than the limit of 1000000 bytes; only its start is kept
-                members.json: line 1, column 24583 is past a limit: a record has more members than the limit of 4096
+                members.json: line 1, column 12007 is past a limit: a record has more members than the limit of 2000
                 number.jsonl: 0 read, 1 rejected: the line is past a limit: Number value length (1000000) exceeds the maximum allowed (1000)
                 quotes.csv: 1 read, 100000 rejected: a quote opens a value, and does not close at the value's end
                 swollen.csv.gz: it unpacks to more than 500 times its size, which is the limit; deliver it unpacked

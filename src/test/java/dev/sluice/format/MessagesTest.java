@@ -25,7 +25,8 @@ class MessagesTest {
 
         assertThat(columns).containsExactly("a", "b");
         assertThat(rows)
-                .containsExactly("t:0 [1]", "t:1 [3, 2]", "t:2:1 [4, null]", "t:3:1 [6, null]", "t:3:2 [7, null]");
+                .containsExactly(
+                        "t:0 [1, null]", "t:1 [3, 2]", "t:2:1 [4, null]", "t:3:1 [6, null]", "t:3:2 [7, null]");
         assertThat(broken).containsExactly("t:2:2 json 5");
     }
 
