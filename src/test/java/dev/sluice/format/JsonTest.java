@@ -117,7 +117,9 @@ class JsonTest {
         assertThat(read("a.jsonl", deep + "\n{'a':1}").positions()).containsExactly("2");
         String wide =
                 IntStream.range(0, 5000).mapToObj("'k%d':1"::formatted).collect(Collectors.joining(",", "{", "}"));
-        assertThatThrownBy(() -> read("a.json", wide)).hasMessageContaining("limit of 4096");
+        assertThatThrownBy(() -> read("a.json", wide)).hasMessageContaining("more members than the limit of 2000");
+        assertThatThrownBy(() -> read("a.jsonl", wide.replace(",", "}\n{")))
+                .hasMessageContaining("different members than the limit of 2000");
     }
 
     private static Read read(String request, String text, String... wanted) {
