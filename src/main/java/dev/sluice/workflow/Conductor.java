@@ -65,7 +65,7 @@ public final class Conductor {
     Status run(Order order, WorkflowHost host) {
         try {
             Ending ending = order.request().isTrial()
-                    ? new Execution(project, clock, new Start(order, 0, Set.of()), host, Journal.NONE).perform()
+                    ? new Execution(project, clock, Start.afresh(order), host, Journal.NONE).perform()
                     : runAlone(order, host);
             Fault fault = ending.fault();
             if (fault != null) {

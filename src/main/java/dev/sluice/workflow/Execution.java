@@ -23,6 +23,7 @@ final class Execution {
     private final Semaphore slots;
     private final Set<String> done;
     private final Set<String> begun;
+    private final Set<String> owing;
     private final Map<String, StepResult> failures = new TreeMap<>();
 
     /** @param fault names the steps that failed, and is of the first one's kind */
@@ -35,6 +36,7 @@ final class Execution {
         this.waiting = new Waiting(project, clock, order, journal, host);
         this.slots = new Semaphore(order.workflow().parallelSteps(), true);
         this.done = new HashSet<>(start.done());
+        this.owing = start.owing();
         this.begun = new HashSet<>(start.done());
     }
 
@@ -60,7 +62,9 @@ final class Execution {
     private void startReady(Crew<StepWork.Ended> crew) {
         for (WorkflowStep step : order.workflow().steps()) {
             if (done.containsAll(step.after()) && begun.add(step.route())) {
-                crew.start(new StepWork(step, order, host, journal, waiting, slots)::perform);
+                crew.start(
+                        new StepWork(step, owing.contains(step.route()), order, host, journal, waiting, slots)
+                                ::perform);
             }
         }
     }

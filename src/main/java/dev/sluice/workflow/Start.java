@@ -12,20 +12,26 @@ import org.jspecify.annotations.Nullable;
  *
  * @param resumed the id of the run that it goes on with, or 0
  * @param done the steps that it need not run
+ * @param owing the steps whose input was refused, and which are not done until they have had another
  */
-record Start(Order order, long resumed, Set<String> done) {
+record Start(Order order, long resumed, Set<String> done, Set<String> owing) {
+    static Start afresh(Order order) {
+        return new Start(order, 0, Set.of(), Set.of());
+    }
+
     /** Empty if there is nothing to do. */
     static Optional<Start> of(Order order, @Nullable WorkflowRun last, Project project) {
         if (last == null
                 || order.request().force()
                 || (order.workflow().isRepeatable() && isNew(order, last, project))) {
-            return Optional.of(new Start(order, 0, Set.of()));
+            return Optional.of(afresh(order));
         }
         if (last.status() == Status.OK) {
             return Optional.empty();
         }
         // The rest of a night's run must move its watermarks, though the engineer names the date to resume it.
-        return Optional.of(new Start(last.isDated() ? order : order.undated(), last.id(), last.doneSteps()));
+        return Optional.of(
+                new Start(last.isDated() ? order : order.undated(), last.id(), last.doneSteps(), last.refusedSteps()));
     }
 
     /** Whether what the last run has done is of no use to this one. */

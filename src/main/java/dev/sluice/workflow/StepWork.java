@@ -1,5 +1,6 @@
 package dev.sluice.workflow;
 
+import dev.sluice.fault.DeliveryFault;
 import dev.sluice.fault.Fault;
 import dev.sluice.fault.Outage;
 import dev.sluice.workflow.WorkflowRun.Status;
@@ -9,9 +10,17 @@ import java.util.concurrent.Semaphore;
 /**
  * One step of a run: its wait, its tries and their time-outs.
  *
+ * @param owesInput whether its last input was refused, so that finding none is no success
  * @param slots one is held during each try
  */
-record StepWork(WorkflowStep step, Order order, WorkflowHost host, Journal journal, Waiting waiting, Semaphore slots) {
+record StepWork(
+        WorkflowStep step,
+        boolean owesInput,
+        Order order,
+        WorkflowHost host,
+        Journal journal,
+        Waiting waiting,
+        Semaphore slots) {
     record Ended(String route, StepResult result) {}
 
     Ended perform() throws InterruptedException {
@@ -19,6 +28,10 @@ record StepWork(WorkflowStep step, Order order, WorkflowHost host, Journal journ
         try {
             waiting.pass(step.gate(), this::tell);
             result = tryOften();
+            if (owesInput && result.status() == Status.OK && result.deliveries().isEmpty()) {
+                throw DeliveryFault.blocked(
+                        "its last input was refused, and no other has come; deliver one, or start over with --force");
+            }
         } catch (Fault fault) {
             result = StepResult.of(fault);
         }

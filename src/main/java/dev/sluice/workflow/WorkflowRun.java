@@ -75,4 +75,12 @@ public record WorkflowRun(
                 .map(StepRun::route)
                 .collect(Collectors.toSet());
     }
+
+    Set<String> refusedSteps() {
+        return steps.stream()
+                .filter(step ->
+                        step.status() == Status.BLOCKED || (step.status() == Status.FAILED && step.delivery() != 0))
+                .map(StepRun::route)
+                .collect(Collectors.toSet());
+    }
 }

@@ -163,4 +163,20 @@ class WorkflowRunTest {
         return CompletableFuture.supplyAsync(
                 () -> project.tryRun(name, "--date", DAY), work -> new Thread(work).start());
     }
+
+    @Test
+    void aStepWhoseFileWasRefusedIsNotDoneUntilAnotherHasCome() {
+        project.table("items", "fields: {id: int}").route("items", "read", "validate:items", "load:items");
+        workflow(project, "flow", "{steps: {items: {}}}");
+        project.write("inbox/items/a.csv", "other\n1\n");
+        project.tryRun("flow").exitsWith(1);
+
+        for (int resumption = 0; resumption < 2; resumption++) {
+            assertThat(project.tryRun("flow").exitsWith(3).err()).contains("no other has come");
+        }
+
+        project.write("inbox/items/a.csv", "id\n1\n");
+        project.run("flow");
+        assertThat(project.rows("select id from items")).containsExactly("1");
+    }
 }
