@@ -16,6 +16,7 @@ enum Fault {
     SOURCE_RESTART(1, false),
     BROKER_RESTART(1, false),
     FULL_DISK(2, false),
+    WAREHOUSE_FULL(1, true),
     PAUSE(1, true),
     RELOAD(7, false),
     TWO_ROUTES(7, false);

@@ -91,7 +91,7 @@ final class Replica implements AutoCloseable {
 
     /** The process can write no file past this size, as on a full disk. Its log goes to a pipe, and is spared. */
     void limitFiles(String bytes) {
-        Machine.run(folder, List.of("prlimit", "--pid", Long.toString(pid()), "--fsize=" + bytes + ":"));
+        Machine.run(folder, Machine.limitingFiles(pid(), bytes));
     }
 
     /** Asks it to stop. */

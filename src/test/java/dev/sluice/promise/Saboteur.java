@@ -41,6 +41,7 @@ final class Saboteur {
             case SOURCE_RESTART -> restartSources();
             case BROKER_RESTART -> outage(rig.topic.routes(), KafkaBroker.shared()::stop, KafkaBroker.shared()::start);
             case FULL_DISK -> fillDisk();
+            case WAREHOUSE_FULL -> fillWarehouse();
             case PAUSE -> pause();
             case RELOAD -> reload();
             case TWO_ROUTES -> collide();
@@ -72,6 +73,13 @@ final class Saboteur {
         return outage(rig.table.routes(), rig.sourceServer::stop, () -> {
             rig.sourceServer.start();
             rig.api.start();
+        });
+    }
+
+    private List<Phase> fillWarehouse() throws InterruptedException {
+        return outage(rig.routes(), rig.warehouseServer::fillDisk, () -> {
+            rig.warehouseServer.stop();
+            rig.warehouseServer.start();
         });
     }
 

@@ -8,6 +8,9 @@ public interface DatabaseServer {
 
     void start();
 
+    /** It can write to no file, as on a full disk, until it is stopped and started. It may end by itself. */
+    void fillDisk();
+
     /** Stops it as a crash would. */
     void stop();
 }

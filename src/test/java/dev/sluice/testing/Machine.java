@@ -34,6 +34,11 @@ public final class Machine {
         }
     }
 
+    /** The command after which a process can write no file past this size. */
+    public static List<String> limitingFiles(long pid, String bytes) {
+        return List.of("prlimit", "--pid", Long.toString(pid), "--fsize=" + bytes + ":");
+    }
+
     /** Runs a program to its end, and returns its output, or fails with it. */
     public static String run(Path folder, List<String> command) {
         try {

@@ -82,6 +82,11 @@ public final class MariaDbServer implements DatabaseServer, AutoCloseable {
     }
 
     @Override
+    public void fillDisk() {
+        Machine.run(folder, Machine.limitingFiles(process.pid(), "0"));
+    }
+
+    @Override
     public void stop() {
         process.destroyForcibly().onExit().join();
     }

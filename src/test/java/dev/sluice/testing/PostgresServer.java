@@ -9,7 +9,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A private PostgreSQL on a free loopback port, which asks for a password. */
 public final class PostgresServer implements DatabaseServer, AutoCloseable {
@@ -62,16 +65,32 @@ public final class PostgresServer implements DatabaseServer, AutoCloseable {
         tool("pg_ctl", "-Ddata", "-llog", "-w", "-o", settings, "start");
     }
 
+    /** Its processes to come inherit the limit. One that has just ended cannot be given it, and needs none. */
+    @Override
+    public void fillDisk() {
+        ProcessHandle main = mainProcess().orElseThrow();
+        asOwner(List.of(
+                "sh",
+                "-c",
+                Stream.concat(Stream.of(main), main.descendants())
+                        .map(process -> String.join(" ", Machine.limitingFiles(process.pid(), "0")))
+                        .collect(Collectors.joining("; ", "", "; true"))));
+    }
+
     @Override
     public void stop() {
-        tool("pg_ctl", "-Ddata", "-mimmediate", "stop");
+        try {
+            tool("pg_ctl", "-Ddata", "-mimmediate", "stop");
+        } catch (IllegalStateException e) {
+            if (mainProcess().isPresent()) {
+                throw e;
+            }
+        }
     }
 
     @Override
     public void close() {
-        if (Files.exists(folder.resolve("data/postmaster.pid"))) {
-            stop();
-        }
+        stop();
         Machine.run(folder.getParent(), List.of("rm", "-rf", folder.toString()));
     }
 
@@ -79,11 +98,23 @@ public final class PostgresServer implements DatabaseServer, AutoCloseable {
         return new TestDatabase("jdbc:postgresql://127.0.0.1:" + port + "/" + name, "postgres", PASSWORD);
     }
 
+    private Optional<ProcessHandle> mainProcess() {
+        try {
+            return ProcessHandle.of(Long.parseLong(
+                    Files.readAllLines(folder.resolve("data/postmaster.pid")).get(0)));
+        } catch (IOException ended) {
+            return Optional.empty();
+        }
+    }
+
     private void tool(String name, String... arguments) {
+        asOwner(Stream.concat(Stream.of(program(name)), Stream.of(arguments)).toList());
+    }
+
+    private void asOwner(List<String> words) {
         List<String> command =
                 new ArrayList<>(Machine.isRoot() ? List.of("runuser", "-u", "postgres", "--") : List.of());
-        command.add(program(name));
-        command.addAll(List.of(arguments));
+        command.addAll(words);
         Machine.run(folder, command);
     }
 
