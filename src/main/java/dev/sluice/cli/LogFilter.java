@@ -18,7 +18,7 @@ public final class LogFilter implements Filter {
     public boolean isLoggable(LogRecord entry) {
         Throwable thrown = entry.getThrown();
         // The fault has been told in a line of its own.
-        if (thrown instanceof Fault && String.valueOf(entry.getLoggerName()).startsWith("org.apache.camel")) {
+        if (thrown instanceof Fault && String.valueOf(entry.getLoggerName()).startsWith("org.apache.")) {
             return false;
         }
         if (entry instanceof ExtLogRecord line) {

@@ -12,6 +12,7 @@ import java.io.IOException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 class OutageTest {
     private final PostgresServer server = PostgresServer.shared();
@@ -57,6 +58,14 @@ class OutageTest {
         proxy.afterCut(() -> database.execute(
                 "insert into etl_run (id, route, status, started_at) values (1, 'items', 'ok', now())"));
         assertThat(project.sluice("run", "items").exitsWith(1).err()).contains("(run 1) failed");
+        assertThat(project.files("inbox/items")).containsExactly("a.csv");
+    }
+
+    @Test
+    @Timeout(60)
+    void aConnectionThatBreaksAtTheEndOfACopyFailsTheDeliveryWithoutHanging() {
+        proxy.cutNext(Cut.IN_COPY);
+        assertThat(project.sluice("run", "items").exitsWith(1).err()).contains("copy");
         assertThat(project.files("inbox/items")).containsExactly("a.csv");
     }
 

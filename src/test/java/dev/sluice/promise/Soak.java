@@ -16,6 +16,7 @@ class Soak {
     private static final Duration LENGTH = Duration.ofMinutes(Integer.getInteger("sluice.minutes", 30));
     private static final Duration MEAN_PAUSE = Duration.ofSeconds(3);
     private static final Duration BETWEEN_SAMPLES = LENGTH.dividedBy(30);
+    private static final int FEWEST_SAMPLES = 8;
 
     private record Run(Rig rig, Traffic traffic, List<Sample> samples) {}
 
@@ -53,7 +54,8 @@ class Soak {
             runs.add(new Run(rig, traffic, new ArrayList<>()));
         }
         runs.forEach(run -> run.rig().service.awaitCommits(run.rig().routes()));
-        for (Instant end = Instant.now().plus(LENGTH); Instant.now().isBefore(end); ) {
+        Instant end = Instant.now().plus(LENGTH);
+        for (int taken = 0; taken < FEWEST_SAMPLES || Instant.now().isBefore(end); taken++) {
             runs.forEach(run -> run.samples().add(Sample.of(run.rig())));
             Thread.sleep(BETWEEN_SAMPLES.toMillis());
         }

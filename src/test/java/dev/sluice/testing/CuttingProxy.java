@@ -20,7 +20,9 @@ public final class CuttingProxy implements AutoCloseable {
         /** The server never gets it. */
         BEFORE_COMMIT,
         /** The server commits, but its reply is lost. */
-        AFTER_COMMIT
+        AFTER_COMMIT,
+        /** It does not come to that: the connection breaks as PostgreSQL is sent rows. */
+        IN_COPY
     }
 
     private final ServerSocket listener;
@@ -107,12 +109,13 @@ public final class CuttingProxy implements AutoCloseable {
             boolean logged = false;
             for (int length; (length = client.getInputStream().read(buffer)) > 0; ) {
                 String text = new String(buffer, 0, length, ISO_8859_1).toLowerCase(Locale.ROOT);
-                Cut cut = logged && text.contains("commit") ? next.getAndSet(Cut.NONE) : Cut.NONE;
+                boolean isDue = next.get() == Cut.IN_COPY ? text.contains("pgcopy") : logged && text.contains("commit");
+                Cut cut = isDue ? next.getAndSet(Cut.NONE) : Cut.NONE;
                 logged = text.contains("insert into etl_run ") || (logged && !text.contains("commit"));
                 if (cut != Cut.NONE) {
                     cuts.incrementAndGet();
                 }
-                if (cut == Cut.BEFORE_COMMIT) {
+                if (cut == Cut.BEFORE_COMMIT || cut == Cut.IN_COPY) {
                     return;
                 }
                 deaf.set(cut == Cut.AFTER_COMMIT);

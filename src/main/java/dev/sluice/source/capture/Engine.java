@@ -37,6 +37,7 @@ final class Engine implements AutoCloseable {
     private final BlockingQueue<Chunk> chunks = new LinkedBlockingQueue<>();
     private final Semaphore room = new Semaphore(BYTES_AHEAD);
     private final CountDownLatch started = new CountDownLatch(1);
+    private final CountDownLatch unlocked;
     private final AtomicReference<Map<String, ?>> confirmation = new AtomicReference<>(Map.of());
     private volatile Instant lastHeard = Instant.now();
     private volatile @Nullable Throwable failure;
@@ -45,10 +46,11 @@ final class Engine implements AutoCloseable {
 
     private record Chunk(List<Event> events, int bytes) {}
 
-    Engine(Properties settings, Decoder decoder) {
+    Engine(Properties settings, boolean isSnapshot, Decoder decoder) {
         // Debezium reads a snapshot's times in the default zone, where a change of the clocks would shift some.
         TimeZone.setDefault(TimeZone.getTimeZone(ZoneOffset.UTC));
         this.decoder = decoder;
+        this.unlocked = new CountDownLatch(isSnapshot ? 1 : 0);
         this.engine = DebeziumEngine.create(Connect.class)
                 .using(settings)
                 .using(OffsetCommitPolicy.always())
@@ -62,6 +64,7 @@ final class Engine implements AutoCloseable {
                 .using((isSuccess, message, error) -> {
                     failure = error == null ? new IllegalStateException("the engine has stopped") : error;
                     started.countDown();
+                    unlocked.countDown();
                 })
                 .notifying(this::handle)
                 .build();
@@ -100,13 +103,17 @@ final class Engine implements AutoCloseable {
         confirmation.set(offset);
     }
 
-    /** An engine cannot be stopped while it starts, which may take as long as the source's open transactions. */
+    /**
+     * An engine cannot be stopped while it starts, which may take as long as the source's open transactions. Nor
+     * before a snapshot's first row: its thread would connect again, lock the source against writes, and end there.
+     */
     @Override
     public void close() {
         isClosed = true;
         Thread stopping = inBackground(() -> {
             try {
                 started.await();
+                unlocked.await();
                 engine.close();
             } catch (IOException | IllegalStateException | InterruptedException e) {
                 // It has stopped by itself.
@@ -123,6 +130,9 @@ final class Engine implements AutoCloseable {
             List<ChangeEvent<SourceRecord, SourceRecord>> records,
             RecordCommitter<ChangeEvent<SourceRecord, SourceRecord>> committer)
             throws InterruptedException {
+        if (unlocked.getCount() > 0 && records.stream().map(ChangeEvent::value).anyMatch(Engine::isPastLocks)) {
+            unlocked.countDown();
+        }
         if (isClosed || records.isEmpty()) {
             return;
         }
@@ -146,6 +156,10 @@ final class Engine implements AutoCloseable {
             room.acquire(bytes);
             chunks.add(new Chunk(events, bytes));
         }
+    }
+
+    private static boolean isPastLocks(SourceRecord record) {
+        return Signal.of(record) == Signal.CHANGE || Signal.followsSnapshot(record);
     }
 
     private static Thread inBackground(Runnable work) {

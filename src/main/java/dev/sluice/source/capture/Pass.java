@@ -83,6 +83,7 @@ final class Pass implements AutoCloseable {
         settings.put(GivenHistory.SETTING, history.id());
         engine = new Engine(
                 settings,
+                isSnapshot,
                 isSnapshot
                         ? new SnapshotDecoder(setup, unread, from, history.added())
                         : new LogDecoder(setup, tables, from, history.added()));

@@ -12,6 +12,11 @@ enum Signal {
     HEARTBEAT,
     OTHER;
 
+    /** The first heartbeat from the log itself. */
+    static boolean followsSnapshot(SourceRecord record) {
+        return of(record) == HEARTBEAT && !record.sourceOffset().containsKey("snapshot");
+    }
+
     static Signal of(SourceRecord record) {
         if (!(record.value() instanceof Struct value)) {
             return OTHER;

@@ -37,7 +37,7 @@ final class SnapshotDecoder implements Decoder {
         Signal signal = isOver ? Signal.OTHER : Signal.of(record);
         if (signal == Signal.CHANGE) {
             row((Struct) record.value(), out);
-        } else if (signal == Signal.HEARTBEAT && !record.sourceOffset().containsKey("snapshot")) {
+        } else if (!isOver && Signal.followsSnapshot(record)) {
             isOver = true;
             end(setup.log().snapshotAt(record.sourceOffset()), out);
         }

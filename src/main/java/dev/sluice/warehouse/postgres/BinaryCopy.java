@@ -53,12 +53,22 @@ final class BinaryCopy implements RowWriter {
         }
     }
 
+    /** A broken connection leaves the copy active, and the driver would have the rollback wait for it for ever. */
     @Override
     public void finish() throws SQLException {
-        makeRoom();
-        buffer.putShort((short) -1);
-        send();
-        copy.endCopy();
+        try {
+            makeRoom();
+            buffer.putShort((short) -1);
+            send();
+            copy.endCopy();
+        } catch (SQLException e) {
+            try {
+                abandon();
+            } catch (SQLException broken) {
+                e.addSuppressed(broken);
+            }
+            throw e;
+        }
     }
 
     @Override

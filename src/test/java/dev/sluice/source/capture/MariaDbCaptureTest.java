@@ -4,6 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.TestDatabase;
 import dev.sluice.testing.TestProject;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -38,5 +42,27 @@ class MariaDbCaptureTest {
 
         assertThat(outcome.err()).contains("the table item of shop has changed");
         assertThat(project.rows("select id from items order by id")).containsExactly("1", "2");
+    }
+
+    @Test
+    void aServiceThatStopsAsItsSnapshotBeginsLeavesTheSourceUnlocked() throws SQLException {
+        String locking = "select id from information_schema.processlist where state = 'Waiting for backup lock'";
+        shop.execute("create table busy (id int)");
+        project.routeFrom(shop.uri("tables=item&snapshotLockTimeoutMs=120000"), "cdc", "read", "load:items");
+        List<String> snapshot;
+        try (Connection writer = shop.database().connect();
+                Statement statement = writer.createStatement()) {
+            statement.execute("lock tables busy write");
+            TestProject.Service service = project.serve();
+            TestProject.await(() -> assertThat(shop.rows(locking)).hasSize(1));
+            snapshot = shop.rows(locking);
+            service.close();
+            // Cut off here, it would connect again and take locks that nobody frees.
+            assertThat(shop.rows(locking)).isEqualTo(snapshot);
+        }
+        TestProject.await(() -> assertThat(shop.rows("select id from information_schema.processlist"))
+                .doesNotContainAnyElementsOf(snapshot));
+        shop.execute("set lock_wait_timeout = 1", "insert into item values (2, 'b')");
+        assertThat(shop.rows("select id from item order by id")).containsExactly("1", "2");
     }
 }
