@@ -10,16 +10,16 @@ import java.util.Random;
 /** The kinds of fault. In a long run, those from which the service recovers quickly are the commonest. */
 enum Fault {
     KILL(3, false),
-    CUT_BEFORE_COMMIT(12, true),
-    CUT_AFTER_COMMIT(12, true),
+    CUT_BEFORE_COMMIT(16, true),
+    CUT_AFTER_COMMIT(16, true),
     WAREHOUSE_RESTART(1, true),
     SOURCE_RESTART(1, false),
     BROKER_RESTART(1, false),
     FULL_DISK(2, false),
     WAREHOUSE_FULL(1, true),
     PAUSE(1, true),
-    RELOAD(7, false),
-    TWO_ROUTES(7, false);
+    RELOAD(8, false),
+    TWO_ROUTES(9, false);
 
     private final int weight;
     private final boolean needsServer;

@@ -26,14 +26,14 @@ record Sample(long heapKilobytes, long threads, long connections, long openFiles
                 stagingTables(rig));
     }
 
-    /** They are temporary tables. DuckDB shows only those of the pooled connection that is asked. */
+    /** They are temporary tables: in MariaDB, files. DuckDB shows only those of the pooled connection that is asked. */
     private static long stagingTables(Rig rig) {
         return switch (rig.warehouse) {
             case DUCKDB -> Long.parseLong(value(rig, "select count(*) from duckdb_tables() where temporary"));
             case POSTGRESQL ->
                 Long.parseLong(
                         value(rig, "select count(*) from pg_class where relpersistence = 't' and relkind = 'r'"));
-            case MARIADB -> entries(value(rig, "select @@tmpdir"), ".frm");
+            case MARIADB -> entries(value(rig, "select @@tmpdir"), ".MAI");
         };
     }
 
