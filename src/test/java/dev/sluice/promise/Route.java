@@ -19,8 +19,8 @@ record Route(String id, String from, String reader, String table, Load load) {
         return load != Load.STRAIGHT;
     }
 
-    boolean isLeased() {
-        return !from.startsWith("kafka:") && !from.startsWith("platform-http:");
+    boolean isCapture() {
+        return from.startsWith("debezium-");
     }
 
     String summary() {

@@ -116,8 +116,9 @@ final class Saboteur {
     /** While one replica is frozen, only the other can commit, and only after it has taken over. */
     private List<Phase> pause() throws InterruptedException {
         service.awaitServing();
-        Frozen frozen =
-                service.freeze(rig.routes().stream().filter(Route::isLeased).toList(), any(PHASES));
+        // A capture has the most to hand over: its hold on the source too.
+        List<Route> captures = rig.routes().stream().filter(Route::isCapture).toList();
+        Frozen frozen = service.freeze(captures, any(PHASES));
         service.awaitCommits(rig.routes());
         frozen.replica().signals().thaw();
         awaitEnds(frozen);

@@ -5,6 +5,7 @@ import dev.sluice.source.Filling;
 import dev.sluice.source.MicroBatch;
 import dev.sluice.source.OpenStream;
 import dev.sluice.source.capture.CaptureStatus.Phase;
+import dev.sluice.warehouse.Fence;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,6 +48,10 @@ final class ChangeStream implements OpenStream {
         this.meter = meter;
         this.stored = bookmarks.load();
         this.slot = stored.find(Bookmark.SLOT).orElseThrow();
+        Fence lease = setup.request().fence();
+        if (!lease.equals(Fence.NONE) && lease.isHeld() && !setup.request().isTrial()) {
+            log.evict(slot);
+        }
         this.tables = subscribe();
         this.reached = stored.keeping(tables);
         this.goal = isDraining ? log.end() : null;

@@ -28,6 +28,9 @@ interface Log extends AutoCloseable {
     /** The tables as they are for this slot, which need not exist. Throws what the source lacks. */
     List<SourceTable> inspect(String slot);
 
+    /** Ends the connections by which another process keeps the slot, as a paused or lost one would for ever. */
+    default void evict(String slot) {}
+
     /** The same, after seeing to it that the log carries them for this slot, and that nobody else reads from it. */
     default List<SourceTable> subscribe(String slot) {
         return inspect(slot);

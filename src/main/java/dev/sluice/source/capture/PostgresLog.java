@@ -36,6 +36,15 @@ final class PostgresLog implements Log {
     }
 
     @Override
+    public void evict(String slot) {
+        server.rows("""
+                select pg_terminate_backend(pid) from pg_locks
+                where locktype = 'advisory' and granted and objsubid = 1 and pid <> pg_backend_pid()
+                  and (classid::bigint << 32) | objid::bigint = hashtextextended(?, 0)""", slot);
+        endReader(slot);
+    }
+
+    @Override
     public List<SourceTable> subscribe(String slot) {
         // The lock of a process that has just died takes a moment to go.
         if (!awaitTrue("select pg_try_advisory_lock(hashtextextended(?, 0))", slot)) {
@@ -46,7 +55,7 @@ final class PostgresLog implements Log {
 
     @Override
     public void clear(String slot) {
-        server.rows("select pg_terminate_backend(active_pid) from pg_replication_slots where slot_name = ?", slot);
+        endReader(slot);
         awaitRelease(slot);
         server.rows("select pg_drop_replication_slot(slot_name) from pg_replication_slots where slot_name = ?", slot);
     }
@@ -164,6 +173,10 @@ final class PostgresLog implements Log {
     @Override
     public void close() {
         server.close();
+    }
+
+    private void endReader(String slot) {
+        server.rows("select pg_terminate_backend(active_pid) from pg_replication_slots where slot_name = ?", slot);
     }
 
     private void awaitRelease(String slot) {
