@@ -35,6 +35,8 @@ record EtlRoute(
         Set<Address> addresses,
         boolean computesEndpoints,
         List<Mistake> mistakes) {
+    static final Set<String> DROPS = Set.of("file", SftpDropComponent.SCHEME);
+
     String id() {
         return definition.getRouteId();
     }
@@ -58,7 +60,7 @@ record EtlRoute(
     }
 
     boolean takesDrops() {
-        return Routes.DROPS.contains(from.scheme());
+        return DROPS.contains(from.scheme());
     }
 
     boolean sendsTo(EtlRoute other) {

@@ -66,7 +66,7 @@ public record RouteSketch(
             }
         }
         Matcher schedule = SCHEDULE.matcher(route.from().uri());
-        boolean isTimed = Routes.TRIGGERS.contains(route.from().scheme()) && schedule.find();
+        boolean isTimed = Firing.TRIGGERS.contains(route.from().scheme()) && schedule.find();
         return new RouteSketch(
                 route.id(),
                 shown(route.from().uri(), project),
@@ -83,12 +83,12 @@ public record RouteSketch(
 
     /** Whether a clock or a call sets it off, and not the arrival of data. */
     public boolean isTriggered() {
-        return Routes.TRIGGERS.contains(scheme());
+        return Firing.TRIGGERS.contains(scheme());
     }
 
     /** Whether its input has an end, as a stream's has not. */
     public boolean canRun() {
-        return isTriggered() || Routes.DROPS.contains(scheme()) || scheme().equals(PooledSqlComponent.SCHEME);
+        return isTriggered() || EtlRoute.DROPS.contains(scheme()) || scheme().equals(PooledSqlComponent.SCHEME);
     }
 
     public String scheme() {

@@ -12,22 +12,16 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Endpoint;
-import org.apache.camel.Exchange;
-import org.apache.camel.Processor;
 import org.apache.camel.Route;
-import org.apache.camel.component.file.FileConsumer;
 import org.apache.camel.spi.PropertiesSource;
 import org.jspecify.annotations.Nullable;
 
 /** A project's routes in a running Camel context: to check, to serve, or to run one of them once. */
 public final class Routes implements AutoCloseable {
-    static final Set<String> TRIGGERS = Set.of("direct", "seda", "timer", "quartz", "scheduler", "cron");
-    static final Set<String> DROPS = Set.of("file", SftpDropComponent.SCHEME);
     private static final Duration GRACE = Duration.ofSeconds(20);
 
     private final CamelContext context;
@@ -196,36 +190,7 @@ public final class Routes implements AutoCloseable {
         if (!running().contains(route.id())) {
             throw new Mistake("the route \"%s\" is off, by its precondition or autoStartup".formatted(route.id()));
         }
-        Route built = context.getRoute(route.id());
-        Processor entry = switchboard.entry(route.id());
-        Endpoint from = file == null && !route.isScheduled() ? route.from().resolve(context) : null;
-        if (from instanceof SafeEndpoint
-                || (from != null && route.from().scheme().equals(PooledSqlComponent.SCHEME))) {
-            try {
-                if (from instanceof SafeEndpoint endpoint) {
-                    endpoint.drain(entry, run);
-                } else {
-                    PooledSqlComponent.drain(from, entry, run);
-                }
-            } catch (IllegalArgumentException e) {
-                throw chores.failed(run, Faults.mistake(e).at(route.from().place()));
-            } catch (Exception e) {
-                throw chores.failed(run, Faults.of(e));
-            }
-        } else if (file != null || TRIGGERS.contains(route.from().scheme())) {
-            Exchange exchange = built.getConsumer().createExchange(true);
-            if (file != null) {
-                FileConsumer.asGenericFile(String.valueOf(file.getParent()), file.toFile(), null, false)
-                        .bindToExchange(exchange);
-                exchange.getMessage().setHeader(Exchange.FILE_NAME, String.valueOf(file.getFileName()));
-            }
-            Ticket.send(entry, exchange, run, route.delivers());
-        } else {
-            throw new Mistake(
-                    "a route from %s: has no end to run to; use \"sluice serve\", or give it a file with --file"
-                            .formatted(route.from().scheme()));
-        }
-        chores.finish(route, run);
+        new Firing(context, route, switchboard.entry(route.id()), chores).fire(run, file);
     }
 
     public Workflows workflows() {

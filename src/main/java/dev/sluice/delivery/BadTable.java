@@ -32,9 +32,6 @@ public final class BadTable {
             boolean replayed,
             long limit,
             @Nullable String search) {
-        /** Every reject that still waits. */
-        public static final Filter ALL_OPEN = new Filter(null, null, null, false, Long.MAX_VALUE, null);
-
         /** As a condition on a bad table. */
         public String condition(Syntax sql) {
             return (replayed ? "true" : OPEN)

@@ -1,7 +1,6 @@
 package dev.sluice.delivery;
 
 import dev.sluice.project.Project;
-import dev.sluice.table.Check;
 import dev.sluice.table.TableFiles;
 import dev.sluice.warehouse.Session;
 import java.time.Instant;
@@ -63,13 +62,6 @@ public interface Delivery {
 
     /** Tells how many records the source itself counts for this delivery, for {@code sourceDifference}. From any thread. */
     default void expect(long sourceCount) {}
-
-    /** Whether a check would use {@link #expect}: a count that costs a query is not worth taking otherwise. */
-    default boolean wantsSourceCount() {
-        return tables().checks().values().stream()
-                .flatMap(List::stream)
-                .anyMatch(check -> check.measure() == Check.Measure.SOURCE_DIFFERENCE);
-    }
 
     /** Counts records that the source read again and held back, as duplicates. Only from {@link Source#read}. */
     void readAgain(long records);

@@ -20,10 +20,6 @@ public final class Plan {
         steps.add(step);
     }
 
-    public boolean wasRun() {
-        return used.get();
-    }
-
     /**
      * Runs the delivery once. A failure is in the summary, not thrown. Interrupting the thread rolls it back. After
      * an outage, make a new plan.

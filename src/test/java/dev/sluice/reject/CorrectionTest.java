@@ -126,7 +126,10 @@ class CorrectionTest {
         try (Project open = new Project(project.folder());
                 OutputStream out = Files.newOutputStream(file)) {
             new RejectExport(new BadTable(open.warehouse(), "items"), 3)
-                    .write(BadTable.Filter.ALL_OPEN, RejectExport.Format.XLSX, out);
+                    .write(
+                            new BadTable.Filter(null, null, null, false, Long.MAX_VALUE, null),
+                            RejectExport.Format.XLSX,
+                            out);
         }
 
         assertThat(read(file)).hasSize(3);
