@@ -14,7 +14,6 @@ import dev.sluice.record.Values;
 import dev.sluice.record.Violation;
 import dev.sluice.table.Cast;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -158,18 +157,19 @@ final class Landing implements Stage {
         List<Row> kept = new ArrayList<>(batch.rows().size());
         List<Violation> violations = new ArrayList<>();
         for (Row row : batch.rows()) {
-            @Nullable Object[] values = Arrays.copyOf(row.values(), from.length);
-            for (int i = from.length == named.size() ? from.length : 0; i < from.length; i++) {
-                values[i] = row.values()[from[i]];
-            }
+            @Nullable Object[] given = row.values();
+            @Nullable
+            Object[] values = from.length == named.size() && from.length == given.length ? given : select(given, from);
             for (int i = 0; i < checked.length; i++) {
                 Object value = values[checked[i]];
                 Object cast = value == null ? null : casts[i].apply(value);
-                values[checked[i]] = cast == NO_VALUE ? null : cast;
-                if (cast instanceof Cast.Invalid && Unreadable.UNCHANGED.equals(value)) {
-                    values[checked[i]] = value;
-                } else if (value != null && cast instanceof Cast.Invalid invalid) {
-                    violations.add(Lane.violation(schema.get(checked[i]).name(), value, invalid));
+                if (value != null && cast instanceof Cast.Invalid invalid) {
+                    if (!Unreadable.UNCHANGED.equals(value)) {
+                        violations.add(Lane.violation(schema.get(checked[i]).name(), value, invalid));
+                    }
+                } else if (cast != value) {
+                    values = values == given ? given.clone() : values;
+                    values[checked[i]] = cast == NO_VALUE ? null : cast;
                 }
             }
             if (violations.isEmpty()) {
@@ -181,6 +181,14 @@ final class Landing implements Stage {
             }
         }
         return kept;
+    }
+
+    private static @Nullable Object[] select(@Nullable Object[] values, int[] places) {
+        @Nullable Object[] selected = new Object[places.length];
+        for (int i = 0; i < places.length; i++) {
+            selected[i] = places[i] < values.length ? values[places[i]] : null;
+        }
+        return selected;
     }
 
     private Cast cast(Column given, Type type, Predicate<String> isOfTextFile) {

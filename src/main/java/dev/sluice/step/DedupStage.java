@@ -102,7 +102,7 @@ final class DedupStage implements Stage {
         String differs = "%s <> first_value(%1$s) over rivals".formatted(digest);
         if (ranking.version() != null) {
             String version = sql.quote(ranking.version());
-            differs += " and " + sql.same(version, "first_value(%s) over rivals".formatted(version));
+            differs = sql.same(version, "first_value(%s) over rivals".formatted(version)) + " and " + differs;
         }
         boolean allTakePart = !staging.hasChanges() && !staging.mayHaveDeletes();
         long differing = ranking.losers(

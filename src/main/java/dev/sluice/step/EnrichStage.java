@@ -131,7 +131,9 @@ final class EnrichStage implements Stage {
             if (found[i] != Versions.NONE || row.isDelete() || goesOnAfterMiss(batch, row, places, time)) {
                 @Nullable Object[] longer = Arrays.copyOf(values, values.length + missing.length);
                 @Nullable Object[] taken = found[i] == Versions.NONE ? missing : versions.taken(found[i]);
-                System.arraycopy(taken, 0, longer, values.length, missing.length);
+                for (int column = 0; column < taken.length; column++) {
+                    longer[values.length + column] = taken[column];
+                }
                 row.setValues(longer);
                 kept.add(row);
             }

@@ -51,12 +51,16 @@ public final class Postgres implements Dialect {
             throw new SQLException("its URL is not of the form jdbc:postgresql://HOST:PORT/DATABASE");
         }
         try (Statement statement = connection.createStatement()) {
+            // A sort is quickest in runs that fit the processor's cache, and a hash table when it is whole in memory.
             // The source is told of a commit at once, so the commit must be on disk by then.
             statement.execute("""
                     %s;
                     set default_transaction_isolation = 'read committed';
                     set standard_conforming_strings = on;
-                    set work_mem = '128MB';
+                    set work_mem = '16MB';
+                    select set_config('hash_mem_multiplier', '16', false)
+                    where current_setting('hash_mem_multiplier', true) is not null;
+                    set parallel_tuple_cost = 0.01;
                     set maintenance_work_mem = '256MB';
                     set default_statistics_target = 10;
                     set jit = off;
