@@ -126,7 +126,8 @@ final class HistoryMemory {
                 select distinct %2$s, case when _deletes then 'deleted' else 'seen' end, _at, _at, %3$d from %4$s e
                 where not exists (
                   select 1 from %1$s m where %5$s and e._at between m._from and m._to
-                  and m._kind = case when e._deletes then 'deleted' else 'seen' end)""".formatted(times, columns.keys("e."), run, rows, columns.sameKey("m", "e")));
+                  and m._kind = case when e._deletes then 'deleted' else 'seen' end)
+                order by %2$s""".formatted(times, columns.keys("e."), run, rows, columns.sameKey("m", "e")));
     }
 
     /** Lets the runs of dates that end the day before take in the business date, so that daily loads add no rows. */

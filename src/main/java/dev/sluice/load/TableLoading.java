@@ -39,6 +39,10 @@ final class TableLoading implements Loading {
     private @Nullable Fitting fitting;
     private @Nullable DirectWrite direct;
     private @Nullable Merge merge;
+    /** Columns that came without rows, and wait for the first row to show the way. */
+    private @Nullable Batch heading;
+
+    private boolean isWayChosen;
     private boolean adopts;
 
     TableLoading(Lane lane, Mode mode, Destination destination) {
@@ -63,18 +67,34 @@ final class TableLoading implements Loading {
 
     @Override
     public void accept(Batch batch, Consumer<Batch> next) {
-        boolean first = fitting == null;
         if (fitting == null || !fitting.suits(batch.schema())) {
             fitting = new Fitting(lane, batch, mode, before, destination);
         }
         Batch fitted = fitting.apply(batch);
-        if (first) {
-            chooseWay(fitted);
+        if (!isWayChosen) {
+            boolean continues = heading == null || heading.schema().equals(fitted.schema());
+            if (continues && fitted.rows().isEmpty() && fitted.origin().emptiedAt() == null) {
+                heading = fitted;
+                return;
+            }
+            if (continues) {
+                chooseWay(fitted);
+            } else {
+                finish(next);
+            }
+            isWayChosen = true;
         }
         if (direct == null) {
             next.accept(fitted);
         } else {
             direct.write(fitted);
+        }
+    }
+
+    @Override
+    public void finish(Consumer<Batch> next) {
+        if (!isWayChosen && heading != null) {
+            next.accept(heading);
         }
     }
 

@@ -6,7 +6,6 @@ import java.util.regex.Pattern;
 
 /** How the names of columns are compared and spelt. */
 public final class Names {
-    private static final Pattern IGNORED = Pattern.compile("[\\s\\p{Z}\\p{Cf}_-]+");
     private static final Pattern HUMP =
             Pattern.compile("(?<=[\\p{Ll}\\d])(?=\\p{Lu})|(?<=\\p{Lu})(?=\\p{Lu}\\p{Ll}{2})");
     private static final Pattern GAP = Pattern.compile("[\\s\\p{Z}-]+");
@@ -28,7 +27,22 @@ public final class Names {
     /** What is left of a name without case, spaces, {@code -} and {@code _}: equal for names that mean the same. */
     public static String fold(String name) {
         String plain = Normalizer.normalize(name, Normalizer.Form.NFKC);
-        return IGNORED.matcher(plain).replaceAll("").toLowerCase(Locale.ROOT);
+        StringBuilder kept = new StringBuilder(plain.length());
+        for (int at = 0; at < plain.length(); at += Character.charCount(plain.codePointAt(at))) {
+            int letter = plain.codePointAt(at);
+            if (!isIgnored(letter)) {
+                kept.appendCodePoint(letter);
+            }
+        }
+        return kept.toString().toLowerCase(Locale.ROOT);
+    }
+
+    private static boolean isIgnored(int letter) {
+        return letter == '_'
+                || letter == '-'
+                || Character.isWhitespace(letter)
+                || Character.isSpaceChar(letter)
+                || Character.getType(letter) == Character.FORMAT;
     }
 
     /** {@code InvoiceNo} and {@code Invoice No} as {@code invoice_no}. Other signs stay. */

@@ -19,6 +19,7 @@ import dev.sluice.warehouse.Table;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -98,23 +99,32 @@ final class DedupStage implements Stage {
 
     /** Returns how many of the losers differ from their winner for no stated reason. */
     private long withinDelivery(Staging staging, Ranking ranking) {
-        String digest = digest("s", content(staging));
-        String differs = "%s <> first_value(%1$s) over rivals".formatted(digest);
-        if (ranking.version() != null) {
-            String version = sql.quote(ranking.version());
-            differs = sql.same(version, "first_value(%s) over rivals".formatted(version)) + " and " + differs;
-        }
         boolean allTakePart = !staging.hasChanges() && !staging.mayHaveDeletes();
         long differing = ranking.losers(
                         staging,
                         eligible(staging, ranking),
-                        "(%s) as _differs".formatted(keepsLast ? "false" : differs))
+                        "(%s) as _differs".formatted(keepsLast ? "false" : differsFromWinner(staging, ranking)))
                 .map(losers -> setAside(staging, losers, "another record of this delivery has the same "))
                 .orElse(0L);
         if (allTakePart && ranking.key().stream().anyMatch(column -> !staging.mayBeNull(column))) {
             staging.markDistinct(ranking.key());
         }
         return differing;
+    }
+
+    /** A CASE, since MariaDB gets nested logic over window functions wrong. */
+    private String differsFromWinner(Staging staging, Ranking ranking) {
+        UnaryOperator<String> asWinner =
+                column -> sql.same(sql.quote(column), "first_value(%s) over rivals".formatted(sql.quote(column)));
+        StringBuilder cases = new StringBuilder("case when false then false");
+        if (ranking.version() != null) {
+            cases.append(" when not (%s) then false".formatted(asWinner.apply(ranking.version())));
+        }
+        content(staging).stream()
+                .map(Column::name)
+                .filter(column -> !remembered(ranking).contains(column))
+                .forEach(column -> cases.append(" when not (%s) then true".formatted(asWinner.apply(column))));
+        return cases + " else false end";
     }
 
     private long againstEarlier(Staging staging, Ranking ranking, Table memory) {

@@ -25,46 +25,29 @@ final class Versions {
     private static final int WIDTH = 4;
 
     private final long[] rows;
-    private final Object[] keys;
+    /** None for a whole number, which its hash tells from every other. */
+    private final @Nullable Object[] keys;
+
     private final @Nullable Object[][] taken;
     /** For the first bits of a hash, the first row that has them. */
     private final int[] directory;
 
     private final int shift;
 
-    /** Valid from {@code from} up to, not including, {@code to}, in microseconds. */
-    private static final class Version implements Comparable<Version> {
-        final Object key;
-        final long hash;
-        final long from;
-        final long to;
-        final @Nullable Object[] taken;
-
-        Version(Object key, long from, long to, @Nullable Object[] taken) {
-            this.key = key;
-            this.hash = Keys.hash(key);
-            this.from = from;
-            this.to = to;
-            this.taken = taken;
-        }
-
-        @Override
-        public int compareTo(Version other) {
-            return hash == other.hash ? Long.compare(from, other.from) : Long.compareUnsigned(hash, other.hash);
-        }
-    }
-
     static final class Builder {
-        static final int BYTES_A_ROW = 120;
+        static final int BYTES_A_ROW = 100;
 
         private static final int BYTES_A_VALUE = 48;
         /** Few distinct values, as in a category or a level, are stored once. */
         private static final int MOST_SHARED = 4096;
 
-        private final List<Version> versions = new ArrayList<>();
+        private final List<@Nullable Object> keys = new ArrayList<>();
+        private final List<@Nullable Object[]> takens = new ArrayList<>();
         private final Map<List<@Nullable Object>, @Nullable Object[]> shared = new HashMap<>();
+        private long[] rows = new long[16 * WIDTH];
         private long bytes;
 
+        /** A version is valid from {@code from} up to, not including, {@code to}, in microseconds. */
         void add(Object key, @Nullable Object[] taken, long from, long to) {
             @Nullable Object[] stored = shared.get(Arrays.asList(taken));
             if (stored == null) {
@@ -77,7 +60,15 @@ final class Versions {
                 }
             }
             bytes += BYTES_A_ROW + (key instanceof Long ? 0 : size(key));
-            versions.add(new Version(key, from, to, stored));
+            int at = keys.size() * WIDTH;
+            if (at == rows.length) {
+                rows = Arrays.copyOf(rows, (keys.size() + keys.size() / 2) * WIDTH);
+            }
+            rows[at + HASH] = Keys.hash(key);
+            rows[at + FROM] = from;
+            rows[at + TO] = to;
+            keys.add(key instanceof Long ? null : key);
+            takens.add(stored);
         }
 
         /** Roughly how much of the heap they take. */
@@ -86,8 +77,12 @@ final class Versions {
         }
 
         Versions build() {
-            versions.sort(null);
-            return new Versions(versions);
+            return new Versions(this);
+        }
+
+        private int compare(int row, int other) {
+            int order = Long.compareUnsigned(rows[row * WIDTH + HASH], rows[other * WIDTH + HASH]);
+            return order != 0 ? order : Long.compare(rows[row * WIDTH + FROM], rows[other * WIDTH + FROM]);
         }
 
         private static long size(@Nullable Object value) {
@@ -98,29 +93,48 @@ final class Versions {
         }
     }
 
-    private Versions(List<Version> sorted) {
-        int bits = Integer.SIZE - Integer.numberOfLeadingZeros(Math.max(1, sorted.size() / 2));
+    private Versions(Builder given) {
+        int size = given.keys.size();
+        int bits = Integer.SIZE - Integer.numberOfLeadingZeros(Math.max(1, size / 2));
         shift = Long.SIZE - bits;
         directory = new int[(1 << bits) + 1];
-        rows = new long[(sorted.size() + 1) * WIDTH];
-        keys = new Object[sorted.size()];
-        taken = new Object[sorted.size()][];
-        for (int row = 0; row < keys.length; row++) {
-            Version version = sorted.get(row);
+        rows = new long[(size + 1) * WIDTH];
+        keys = new Object[size];
+        taken = new Object[size][];
+        int[] order = sort(given);
+        for (int row = 0; row < size; row++) {
             int at = row * WIDTH;
-            boolean follows = row > 0 && rows[at - WIDTH + HASH] == version.hash;
-            rows[at + HASH] = version.hash;
-            rows[at + FROM] = version.from;
-            rows[at + TO] = version.to;
+            System.arraycopy(given.rows, order[row] * WIDTH, rows, at, WIDTH);
+            boolean follows = row > 0 && rows[at - WIDTH + HASH] == rows[at + HASH];
             rows[at + EARLIER_TO] =
                     follows ? Math.max(rows[at - WIDTH + TO], rows[at - WIDTH + EARLIER_TO]) : Long.MIN_VALUE;
-            keys[row] = version.key;
-            taken[row] = version.taken;
-            directory[(int) (version.hash >>> shift) + 1]++;
+            keys[row] = given.keys.get(order[row]);
+            taken[row] = given.takens.get(order[row]);
         }
-        for (int i = 1; i < directory.length; i++) {
-            directory[i] += directory[i - 1];
+    }
+
+    /** Fills the directory by counting, which leaves only the few rows of each entry to be compared. */
+    private int[] sort(Builder given) {
+        int[] order = new int[keys.length];
+        for (int row = 0; row < order.length; row++) {
+            directory[(int) (given.rows[row * WIDTH + HASH] >>> shift)]++;
         }
+        for (int entry = 1; entry < directory.length; entry++) {
+            directory[entry] += directory[entry - 1];
+        }
+        for (int row = 0; row < order.length; row++) {
+            order[--directory[(int) (given.rows[row * WIDTH + HASH] >>> shift)]] = row;
+        }
+        for (int entry = 0; entry < directory.length - 1; entry++) {
+            int first = directory[entry];
+            Integer[] few = new Integer[directory[entry + 1] - first];
+            Arrays.setAll(few, i -> order[first + i]);
+            Arrays.sort(few, given::compare);
+            for (int i = 0; i < few.length; i++) {
+                order[first + i] = few[i];
+            }
+        }
+        return order;
     }
 
     /** For each key, the row that is valid at its time, {@link #NONE} or {@link #SEVERAL}. A key may be null. */
