@@ -40,6 +40,11 @@ record HistoryClock(Syntax sql, TableColumn column, ZoneId zone, LocalDate date)
         return "case when %1$s < %2$s then %1$s end".formatted(validTo, midnight(END, ZoneOffset.UTC));
     }
 
+    /** After every version's end. */
+    String last() {
+        return midnight(END.plusYears(1).minusDays(1), ZoneOffset.UTC);
+    }
+
     String none() {
         return sql.cast("null", type());
     }

@@ -120,7 +120,10 @@ record Timeline(Syntax sql, HistoryColumns columns, HistoryClock clock, boolean 
                 from (%3$s) e""".formatted(columns.keys(""), columns.select(Value::alias), events);
     }
 
-    /** A remembered time takes its values from the version that began last before it, if that had not ended. */
+    /**
+     * A remembered time takes its values from the version that began last before it, if that had not ended. With
+     * an OR in the outer join, DuckDB would compare each row with every other.
+     */
     private String events(String records, String stored, String remembered) {
         return """
                 select %1$s, _at, 4 as _rank, _seq, _deletes, _ordered, _revives, %3$s as _stored%2$s from %4$s r
@@ -135,7 +138,7 @@ record Timeline(Syntax sql, HistoryColumns columns, HistoryClock clock, boolean 
                 from (
                   select c.*, max(case when _if_present is null then _at end) over (partition by %1$s order by _at) as _began
                   from (%8$s union all select %1$s, _at, null, null from %5$s v) c) c
-                left join %5$s v on %9$s and v._at = c._began and (v._until is null or c._at < v._until)
+                left join %5$s v on %9$s and v._at = c._began and c._at < coalesce(v._until, %10$s)
                 where case when v._at is null then c._if_absent else c._if_present end""".formatted(
                         columns.keys(""),
                         columns.select(Value::alias),
@@ -145,7 +148,8 @@ record Timeline(Syntax sql, HistoryColumns columns, HistoryClock clock, boolean 
                         columns.keys("c."),
                         columns.select(this::remembered),
                         remembered,
-                        columns.sameKey("v", "c"));
+                        columns.sameKey("v", "c"),
+                        clock.last());
     }
 
     private String remembered(Value value) {
