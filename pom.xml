@@ -555,9 +555,9 @@
       </activation>
       <properties>
         <quarkus.native.enabled>true</quarkus.native.enabled>
-        <!-- Only here: it loads its library at every start, which the JVM does when a message needs it. -->
+        <!-- Puts its library into the executable. On the JVM it would only be loaded at every start. -->
         <quarkus.kafka.snappy.enabled>true</quarkus.kafka.snappy.enabled>
-        <quarkus.native.resources.includes>sluice/**,libduckdb_java.so_${duckdb.platform}</quarkus.native.resources.includes>
+        <quarkus.native.resources.includes>sluice/**,libduckdb_java.so_${duckdb.platform},linux/${os.arch}/libzstd-jni*,darwin/${os.arch}/libzstd-jni*</quarkus.native.resources.includes>
         <assembly.skipAssembly>true</assembly.skipAssembly>
       </properties>
       <build>

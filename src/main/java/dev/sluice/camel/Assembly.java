@@ -41,6 +41,9 @@ final class Assembly {
 
     /** These components take time to load, so they wait until a route may use them. */
     void installFor(RouteCatalog catalog) {
+        if (on(catalog).stream().anyMatch(EtlRoute::isScheduled)) {
+            installCron();
+        }
         if (catalog.all().stream().anyMatch(route -> route.mayUse(SftpDropComponent.SCHEME))) {
             install(SftpDropComponent.SCHEME, () -> SftpDropComponent.create(routes));
         }
@@ -56,9 +59,6 @@ final class Assembly {
     /** All that can be found without building the routes that are on. */
     List<Mistake> mistakesInServing(RouteCatalog catalog) {
         List<EtlRoute> on = on(catalog);
-        if (on.stream().anyMatch(EtlRoute::isScheduled)) {
-            installCron();
-        }
         List<Mistake> mistakes = new ArrayList<>(catalog.sharedMistakes());
         on.forEach(route -> mistakes.addAll(mistakesOf(catalog, route)));
         mistakes.addAll(catalog.workflows()

@@ -8,7 +8,10 @@ import dev.sluice.fault.Fault;
 import dev.sluice.fault.Mistake;
 import dev.sluice.project.Project;
 import io.quarkus.runtime.annotations.RegisterForReflection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.camel.Exchange;
 import org.apache.camel.Message;
 import org.apache.camel.Processor;
@@ -16,8 +19,11 @@ import org.apache.camel.Producer;
 import org.apache.camel.support.DefaultEndpoint;
 import org.apache.camel.support.DefaultProducer;
 
-/** One step of a route. It holds nothing of any delivery. Expressions may look into the summary that it leaves. */
-@RegisterForReflection(targets = {RunSummary.class, Counts.class})
+/** One step of a route. It holds nothing of any delivery. Expressions may call on its records and its summary. */
+@RegisterForReflection(
+        targets = {RunSummary.class, Counts.class, Map.class, HashMap.class, LinkedHashMap.class, String.class},
+        registerFullHierarchy = false,
+        ignoreNested = true)
 final class EtlEndpoint extends DefaultEndpoint {
     private final Project project;
     private final String name;

@@ -98,7 +98,7 @@ final class Run {
                 return fail(attempt, new DeliveryFault("the warehouse refuses the delivery: " + e.getMessage(), e));
             } catch (Fault fault) {
                 return fail(attempt, fault);
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | VirtualMachineError | LinkageError e) {
                 LOG.error("A fault in Sluice itself", e);
                 return fail(attempt, new Outage("a fault in Sluice itself: " + e, e));
             }

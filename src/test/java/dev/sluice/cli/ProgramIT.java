@@ -2,9 +2,13 @@ package dev.sluice.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.testing.KafkaBroker;
 import dev.sluice.testing.TestProject;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.Producer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -92,5 +96,48 @@ class ProgramIT {
     private int archived() {
         String[] names = project.folder().resolve("inbox/items/.done").toFile().list();
         return names == null ? 0 : names.length;
+    }
+
+    @Test
+    void aScheduledRouteRunsOnceAndItsExpressionsMayCallARecordsMethods() throws InterruptedException {
+        project.routeFrom(
+                        "quartz:copy?cron=0 0 1 * * ?",
+                        "copy",
+                        "extract:warehouse?query=select 'ada' as name",
+                        "each?uri=direct:shout",
+                        "load:copied")
+                .routeYaml("shout", """
+                        - from:
+                            uri: direct:shout
+                            steps:
+                              - setHeader: {name: loud, simple: "${body.get('name').toUpperCase()}"}
+                              - setHeader: {name: old, simple: "${body.put('name', ${header.loud})}"}
+                        """);
+
+        assertThat(project.spawn("run", "copy").waitFor())
+                .as(project.processLog())
+                .isZero();
+
+        assertThat(project.rows("select name from copied")).containsExactly("ADA");
+    }
+
+    @Test
+    void messagesOfEachCompressionAreRead() throws InterruptedException {
+        KafkaBroker broker = KafkaBroker.shared();
+        String topic = broker.newTopic(1);
+        List<String> codecs = List.of("gzip", "lz4", "snappy", "zstd");
+        for (String codec : codecs) {
+            try (Producer<byte[], byte[]> producer = broker.producer(Map.of("compression.type", codec))) {
+                KafkaBroker.await(
+                        producer.send(KafkaBroker.message(topic, 0, null, "{\"codec\": \"%s\"}".formatted(codec))));
+            }
+        }
+        project.set(broker.properties()).routeFrom("kafka:" + topic, "packed", "read", "load:packed");
+
+        assertThat(project.spawn("run", "packed").waitFor())
+                .as(project.processLog())
+                .isZero();
+
+        assertThat(project.rows("select codec from packed order by 1")).isEqualTo(codecs);
     }
 }
