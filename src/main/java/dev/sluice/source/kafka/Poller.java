@@ -55,7 +55,7 @@ final class Poller implements ConsumerRebalanceListener {
             while (!backlog.isClosed()) {
                 poll();
             }
-        } catch (InterruptedException | RuntimeException | OutOfMemoryError e) {
+        } catch (InterruptedException | RuntimeException | Error e) {
             backlog.fail(subscription.explain(e));
         } finally {
             backlog.close();
