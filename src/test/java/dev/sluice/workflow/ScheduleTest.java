@@ -38,7 +38,10 @@ class ScheduleTest {
             project.awaitRows("select status from etl_workflow_run order by id", "stopped", "ok");
             assertThat(project.rows("select n from head union all select n from tail"))
                     .containsExactly("1", "1");
-            assertThat(project.rows("select name, fence from etl_lease")).containsExactly("workflow flow,2");
+            // A heartbeat that falls into the stop frees the lease first, which raises its number once more.
+            assertThat(project.rows("select name, fence from etl_lease"))
+                    .singleElement()
+                    .isIn("workflow flow,2", "workflow flow,3");
         }
     }
 
