@@ -42,6 +42,15 @@ final class Gaps {
         this.session = session;
     }
 
+    /** Whether the two rows are one change, of a key. */
+    static boolean isMove(Row previous, Row row) {
+        Change change = row.change();
+        return change != null
+                && change.operation() == Change.Operation.INSERT
+                && previous.isDelete()
+                && previous.number() == row.number();
+    }
+
     /** Takes the marks out of the rows, which are staged from this place on. */
     void note(Batch batch, long first) {
         long sequence = first;
@@ -68,18 +77,20 @@ final class Gaps {
         }
     }
 
-    /** Rejects the rows whose value is nowhere to be found. */
+    /** Rejects the rows whose value is nowhere to be found, or only in a rejected change. */
     void fill(Lane lane, Staging staging) {
         if (table == null) {
             return;
         }
         session.dialect().analyze(session, table, COLUMNS.names());
         List<String> key = staging.columns(lane.loading().changeKey());
+        Optional<String> stale = lane.arrears().stale().map(session.tables()::scratchAs);
         for (String column : columns) {
             String gaps = "(select * from %s where name = %s)"
                     .formatted(table, session.syntax().text(column));
-            String unfilled =
-                    key.isEmpty() ? "select _seq from %s g".formatted(gaps) : fill(lane, staging, key, column, gaps);
+            String unfilled = key.isEmpty()
+                    ? "select _seq from %s g".formatted(gaps)
+                    : fill(lane, staging, key, column, gaps, stale);
             Violation why = Lane.unchanged(column);
             staging.judge(
                     Verdict.rejected(Lane.LOAD, column, why.rule()),
@@ -93,12 +104,7 @@ final class Gaps {
         if (row.isDelete()) {
             return;
         }
-        Change change = row.change();
-        boolean moved = change != null
-                && change.operation() == Change.Operation.INSERT
-                && previous != null
-                && previous.isDelete()
-                && previous.number() == row.number();
+        boolean moved = previous != null && isMove(previous, row);
         columns.add(column);
         if (moved) {
             noted.add(new Object[] {sequence - 1, column, false});
@@ -107,12 +113,13 @@ final class Gaps {
     }
 
     /** Returns a query for the rows that it could not fill. */
-    private String fill(Lane lane, Staging staging, List<String> key, String column, String gaps) {
+    private String fill(
+            Lane lane, Staging staging, List<String> key, String column, String gaps, Optional<String> stale) {
         Syntax sql = session.syntax();
         String staged = lane.stagingTable().sql();
         String name = sql.quote(column);
         Map<String, String> take = Map.of(column, "s." + name);
-        String donors = donors(staged, key, gaps);
+        String donors = donors(staged, key, gaps, stale);
         String first = "select r._seq, %s from %s r join %s d on d._seq = r._seq and d._donor = r._seq"
                 .formatted(sql.quote("r", key), staged, donors);
         String found = "false";
@@ -132,11 +139,12 @@ final class Gaps {
                 .scratchAs("select d._seq, r.%s from %s d join %s r on r._seq = d._donor where d._seq <> d._donor"
                         .formatted(name, donors, staged));
         session.execute(sql.update(staged, earlier, SAME_ROW, take));
-        return "select d._seq from %1$s d join %1$s o on o._seq = d._donor where not %2$s".formatted(donors, found);
+        return "select d._seq from %1$s d left join %1$s o on o._seq = d._donor where d._donor < 0 or (o._seq is not null and not %2$s)"
+                .formatted(donors, found);
     }
 
-    /** For each gap, the staged row that has its value. A row that is its own donor must ask the target. */
-    private String donors(String staged, List<String> key, String gaps) {
+    /** For each gap, the staged row that has its value. A row that is its own donor must ask the target, and one whose donor is -1 can ask nobody. */
+    private String donors(String staged, List<String> key, String gaps, Optional<String> stale) {
         String donors =
                 session.tables().scratchAs("""
                 select _seq, coalesce(_donor, _seq) as _donor from (
@@ -145,6 +153,8 @@ final class Gaps {
                       over (partition by %s order by r._seq) end as _donor
                   from %s r left join %s g on g._seq = r._seq) linked
                 where moved is not null""".formatted(session.syntax().quote("r", key), staged, gaps));
+        stale.ifPresent(
+                rows -> session.execute(session.syntax().update(donors, rows, SAME_ROW, Map.of("_donor", "-1"))));
         String further = "select d._seq, o._donor from %1$s d join %1$s o on o._seq = d._donor where o._donor <> o._seq"
                 .formatted(donors);
         session.dialect().analyze(session, donors, List.of(Staging.SEQUENCE, "_donor"));

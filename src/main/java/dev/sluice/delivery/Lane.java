@@ -40,6 +40,7 @@ public final class Lane {
     private final Rejects rejects;
     private final Rejects filtered;
     private final StagingTable staging;
+    private final Arrears arrears;
     private final List<List<String>> keys = new ArrayList<>();
     private final Map<Set<String>, String> versions = new HashMap<>();
     private final Set<String> valueless = new HashSet<>();
@@ -59,6 +60,7 @@ public final class Lane {
         this.rejects = new Rejects(table + "_bad", delivery, true);
         this.filtered = new Rejects(table + "_filtered", delivery, false);
         this.staging = new StagingTable(delivery.session(), delivery.project().zone());
+        this.arrears = new Arrears(this);
     }
 
     public static Violation violation(String field, Object value, Cast.Invalid invalid) {
@@ -91,6 +93,10 @@ public final class Lane {
 
     public Ledger ledger() {
         return ledger;
+    }
+
+    public Arrears arrears() {
+        return arrears;
     }
 
     /** The sink's stage. It is there from the first batch on. */
@@ -142,6 +148,7 @@ public final class Lane {
     public void reject(Batch batch, Row row, String step, List<Violation> violations) {
         ledger.left(step, Outcome.REJECTED, 1);
         keep(Original.of(batch.origin(), row), Outcome.REJECTED, step, violations);
+        arrears.rejected(batch, row);
         if (watch != null) {
             watch.streaming(batch, row, ledger.follows(step, TableRules.STEP));
         }
@@ -234,7 +241,7 @@ public final class Lane {
         valueless.addAll(columns);
     }
 
-    void reject(Origin from, Broken broken) {
+    void reject(Origin from, Broken broken, long ordinal) {
         Outcome outcome = broken.isFiltered() ? Outcome.FILTERED : Outcome.REJECTED;
         ledger.left(READ, outcome, 1);
         if (broken.isFiltered() && !keepsFiltered()) {
@@ -242,7 +249,11 @@ public final class Lane {
         }
         rejectWatch().ifPresent(RejectWatch::broken);
         Violation violation = new Violation(null, broken.rule(), broken.message());
-        keep(new Original(from, broken.position(), broken.text(), null, null), outcome, READ, List.of(violation));
+        keep(
+                new Original(from, broken.position(), ordinal, broken.text(), null, null),
+                outcome,
+                READ,
+                List.of(violation));
     }
 
     void keep(Original original, Outcome outcome, String step, List<Violation> violations) {

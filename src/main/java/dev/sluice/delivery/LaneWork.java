@@ -20,6 +20,7 @@ final class LaneWork implements AutoCloseable {
     private @Nullable Staging staging;
     private String running = Lane.READ;
     private long since;
+    private long arrived;
 
     private record Named(String name, Stage stage) {}
 
@@ -48,7 +49,11 @@ final class LaneWork implements AutoCloseable {
     void accept(Batch batch, long waited) {
         since = System.nanoTime() - waited;
         lane.ledger().read(batch.rows().size() + (long) batch.broken().size());
-        batch.broken().forEach(broken -> lane.reject(batch.origin(), broken));
+        batch.broken().forEach(broken -> lane.reject(batch.origin(), broken, arrived++));
+        if (!lane.delivery().source().isReplay()) {
+            batch.rows().forEach(row -> row.setOrdinal(arrived++));
+        }
+        lane.arrears().arriving(batch);
         from(0).accept(batch);
         if (batch.origin().emptiedAt() != null) {
             lane.rejects().outdateAll();
@@ -89,6 +94,7 @@ final class LaneWork implements AutoCloseable {
     void prepare() {
         since = System.nanoTime();
         lane.asides().forEach(aside -> aside.prepare(session));
+        lane.arrears().prepare();
         as(Lane.LOAD, () -> {
             lane.stagingTable().emptying().ifPresent(emptying -> new Departures(lane, staging()).after(emptying));
             loading.prepare(staging());
@@ -133,12 +139,16 @@ final class LaneWork implements AutoCloseable {
             stages.forEach(next -> as(next.name(), () -> next.stage().remember(staging())));
             lane.announceWinners(staging());
         }
-        as(Lane.LOAD, () -> loading.merge(staging()));
+        as(Lane.LOAD, () -> {
+            lane.arrears().store(verdicts);
+            loading.merge(staging());
+        });
     }
 
     @Override
     public void close() {
         originals.close();
+        lane.arrears().close();
         lane.asides().forEach(Rejects::close);
     }
 
@@ -161,6 +171,7 @@ final class LaneWork implements AutoCloseable {
         if (lane.keepsOriginals()) {
             originals.add(batch);
         }
+        lane.arrears().staged(batch, lane.stagingTable().rows());
         lane.stagingTable().write(batch, lane.keys());
     }
 

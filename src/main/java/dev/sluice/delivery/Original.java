@@ -22,23 +22,29 @@ import org.jspecify.annotations.Nullable;
 record Original(
         Origin origin,
         String position,
+        long ordinal,
         String record,
         @Nullable String kinds,
         @Nullable Change change) {
 
     static Original of(Origin origin, Row row) {
-        return of(origin, row.position(), row.asRead(), ValueKind.letters(row.asRead()), row.change());
+        return of(origin, row.position(), row.ordinal(), row.asRead(), ValueKind.letters(row.asRead()), row.change());
     }
 
     static Original of(
-            Origin origin, String position, @Nullable Object[] values, String kinds, @Nullable Change change) {
+            Origin origin,
+            String position,
+            long ordinal,
+            @Nullable Object[] values,
+            String kinds,
+            @Nullable Change change) {
         String record = object(json -> {
             for (int i = 0; i < values.length; i++) {
                 json.writeFieldName(origin.schema().get(i).name());
                 write(json, values[i]);
             }
         });
-        return new Original(origin, position, record, kinds, change);
+        return new Original(origin, position, ordinal, record, kinds, change);
     }
 
     static String object(IOConsumer<JsonGenerator> members) {

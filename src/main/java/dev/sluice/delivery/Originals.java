@@ -75,6 +75,7 @@ final class Originals implements AutoCloseable {
         json.writeStartArray();
         json.writeNumber(origin);
         json.writeString(row.position());
+        json.writeNumber(row.ordinal());
         json.writeString(ValueKind.letters(row.asRead()));
         Original.write(json, change == null ? null : change.operation().name());
         Original.write(json, change == null ? null : change.at());
@@ -88,6 +89,7 @@ final class Originals implements AutoCloseable {
         json.nextToken();
         Origin origin = origins.get(json.nextIntValue(0));
         String position = json.nextTextValue();
+        long ordinal = json.nextLongValue(0);
         String kinds = json.nextTextValue();
         String operation = json.nextTextValue();
         String at = json.nextTextValue();
@@ -98,7 +100,7 @@ final class Originals implements AutoCloseable {
         Change change = operation == null
                 ? null
                 : new Change(Change.Operation.valueOf(operation), at == null ? null : Instant.parse(at));
-        return Original.of(origin, position, values.toArray(), kinds, change);
+        return Original.of(origin, position, ordinal, values.toArray(), kinds, change);
     }
 
     private static Json copy(JsonParser json) throws IOException {

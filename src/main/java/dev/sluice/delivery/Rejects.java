@@ -46,7 +46,8 @@ final class Rejects implements AutoCloseable {
                     new Column("replaced_by", Type.BIGINT),
                     new Column("value_kinds", Type.TEXT),
                     new Column("origin", Type.TEXT),
-                    new Column("delivery", Type.TEXT)));
+                    new Column("delivery", Type.TEXT),
+                    new Column("ordinal", Type.BIGINT)));
 
     private final String table;
     private final Delivery delivery;
@@ -78,7 +79,8 @@ final class Rejects implements AutoCloseable {
                 change == null ? null : change.operation().word(),
                 change == null ? null : change.at(),
                 original.kinds(),
-                describe(original));
+                describe(original),
+                original.ordinal());
     }
 
     /** The source table was emptied, so a replay of any reject so far would bring back a row that is gone. */
@@ -173,7 +175,8 @@ final class Rejects implements AutoCloseable {
                             !outdated.isEmpty() && outdated.get(Math.toIntExact(ids.get() - used - 1)) ? run : null,
                             text(row, 9),
                             text(row, 10),
-                            common
+                            common,
+                            Long.valueOf(row.text(11))
                         })));
     }
 

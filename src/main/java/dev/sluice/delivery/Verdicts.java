@@ -61,7 +61,9 @@ final class Verdicts {
 
     /** True for the rows of the alias that are rejected. */
     String reject(String alias) {
-        return "%s._seq in (select _seq from %s where outcome = '%s')".formatted(alias, table(), Outcome.REJECTED);
+        return table == null
+                ? "false"
+                : "%s._seq in (select _seq from %s where outcome = '%s')".formatted(alias, table(), Outcome.REJECTED);
     }
 
     /** True for the rows of the alias that have none. */

@@ -73,11 +73,11 @@ public final class Precedence {
                             .formatted(ranking.isFinalDelete(merge.staging(), "s"), ranking.isNewer(sql, "s", "t"))
                     : "false";
             // A table made by others does not say which run wrote a row, so the row stays.
-            String later = merge.target().isOwn() ? writtenSince(firstRun) : Mode.ALL_ROWS;
+            String later = merge.target().isOwn() ? overtaken() : "not " + isAwaited();
             setAside(merge, merge.target(), "%s and %s and (%s) is not true".formatted(sameKey, later, newer));
         }
         if (removed != null) {
-            setAside(merge, removed, sameKey + " and " + writtenSince(firstRun));
+            setAside(merge, removed, sameKey + " and " + overtaken());
         }
     }
 
@@ -103,6 +103,15 @@ public final class Precedence {
                 .execute("insert into %s select s.*, %d from %s s"
                         .formatted(
                                 removed.sql(), firstRun == 0 ? lane.delivery().id() : firstRun, deletes));
+    }
+
+    /** Of the rows of one run, only changes can be told apart in age. */
+    private String overtaken() {
+        return "((%s) or (%s and not %s))".formatted(writtenSince(firstRun + 1), writtenSince(firstRun), isAwaited());
+    }
+
+    private String isAwaited() {
+        return lane.arrears().awaited().map("(s._seq in (%s))"::formatted).orElse(Mode.NO_ROWS);
     }
 
     private boolean mayHaveRejects(Staging staging) {

@@ -10,6 +10,7 @@ public final class Row {
     private final @Nullable String place;
     private @Nullable Object[] values;
     private @Nullable Change change;
+    private long ordinal;
     private @Nullable Object @Nullable [] uncorrected;
 
     /** A row known by its line or row number, counted from 1. */
@@ -48,6 +49,15 @@ public final class Row {
 
     public long number() {
         return number;
+    }
+
+    /** How many records for its table came before it, in the run that first read it. */
+    public long ordinal() {
+        return ordinal;
+    }
+
+    public void setOrdinal(long ordinal) {
+        this.ordinal = ordinal;
     }
 
     /** Where in its source the row stands, as the bad table shows it. */

@@ -97,6 +97,7 @@ final class Mending {
                     : ROUGH_SIZE;
         }
         Row row = new Row(values, reject.id(), reject.position());
+        row.setOrdinal(reject.ordinal());
         row.setChange(reject.change());
         if (!changed.isEmpty() && !reject.isBroken()) {
             row.setUncorrected(reject.sent().values().toArray());

@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
 final class Reject {
     /** What {@link #Reject} reads, from the alias {@code b}. */
     static final String COLUMNS =
-            "b.id, b.source, b.position, b.rule, b.message, b.record, b.value_kinds, b.origin, b.correction, b.operation, b.changed_at";
+            "b.id, b.source, b.position, b.rule, b.message, b.record, b.value_kinds, b.origin, b.correction, b.operation, b.changed_at, b.ordinal";
 
-    static final int WIDTH = 11;
+    static final int WIDTH = 12;
 
     private final Answer row;
     private final Origin origin;
@@ -64,6 +64,10 @@ final class Reject {
 
     long id() {
         return Long.parseLong(row.text(0));
+    }
+
+    long ordinal() {
+        return Long.parseLong(row.text(11));
     }
 
     String position() {

@@ -27,10 +27,10 @@ record Selection(
                         filter.condition(session.syntax()));
     }
 
-    /** Gives {@link Reject#COLUMNS} and the corrected cells of one run's rejects, as they are now. */
+    /** Gives {@link Reject#COLUMNS} and the corrected cells of one run's rejects, in the order of their source. */
     void read(Replay.FirstRun run, Results results) {
         session.query(
-                "select %s, %s %s and b.run_id = %d and b.id between %d and %d order by b.id"
+                "select %s, %s %s and b.run_id = %d and b.id between %d and %d order by b.ordinal, b.id"
                         .formatted(
                                 Reject.COLUMNS,
                                 corrections == null ? "null" : "c.cells",

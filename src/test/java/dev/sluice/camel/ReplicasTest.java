@@ -101,7 +101,8 @@ class ReplicasTest {
 
         project.awaitRows("select id from items order by id", "1", "2");
         project.awaitRows("select count(*) from ticks", "2");
-        assertThat(project.rows("select fence from etl_lease")).containsExactly("2", "2");
+        // A heartbeat that falls into the stop frees a lease first, which raises its number once more.
+        assertThat(project.rows("select fence from etl_lease")).hasSize(2).isSubsetOf("2", "3");
     }
 
     @OnSharedWarehouses

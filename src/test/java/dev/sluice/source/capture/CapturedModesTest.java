@@ -63,6 +63,52 @@ class CapturedModesTest extends WarehouseTest {
         expect(target.current("id, n, body"), "4,9,again");
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void takesNoLongTextFromBeforeARejectedChangeToIt(Target target) {
+        project.table("docs", "fields: {id: int, n: {type: int, min: 0}, body: text}\nrules: {small: n < 100}");
+        project.routeFrom(shop.uri("tables=doc"), "cdc", "read", "validate:docs", "load:docs?mode=" + target.mode);
+        shop.execute("insert into doc select id, 1, %s from generate_series(4, 9) id".formatted(LONG_A));
+        project.run("cdc");
+
+        shop.execute(
+                "update doc set n = -1, body = %s where id in (1, 4, 5, 6)".formatted(LONG_B),
+                "update doc set n = 100, body = %s where id in (7, 8)".formatted(LONG_B),
+                "update doc set n = -1 where id = 9",
+                "update doc set n = 2 where id in (1, 7)",
+                "update doc set n = 2, body = repeat('c', 7000) where id = 5");
+        assertThat(project.run("cdc").rejected()).isEqualTo(8);
+        shop.execute(
+                "update doc set n = 3 where id in (4, 5, 7, 8, 9)",
+                "update doc set id = 60, n = 3 where id = 6",
+                "update doc set n = 4 where id = 60");
+        project.run("cdc");
+
+        String current = target.current("id, n, left(body, 1)");
+        expect(current, "1,1,a", "2,1,s", "3,1,s", "4,1,a", "5,3,c", "7,3,b", "8,1,a", "9,3,a");
+        expect("select count(*) from docs_bad where rule = 'unchanged'", "5");
+    }
+
+    @Test
+    void aReplayAppliesRejectedChangesInTheOrderOfTheLog() {
+        project.table("docs", "fields: {id: int, n: {type: int, min: 0}, body: text}\nrules: {small: n < 100}");
+        project.routeFrom(shop.uri("tables=doc"), "cdc", "read", "validate:docs", "load:docs?mode=upsert");
+        project.run("cdc");
+        shop.execute("""
+                update doc set n = -1, body = %s where id = 1; update doc set n = 2 where id = 1;
+                update doc set n = 100 where id = 2; update doc set n = -2 where id = 2;
+                update doc set n = -3 where id = 3; update doc set n = 3 where id = 3;
+                insert into doc values (4, 4, 'new'); update doc set n = -4 where id = 4""".formatted(LONG_B));
+        assertThat(project.run("cdc").rejected()).isEqualTo(6);
+        project.table("docs", "fields: {id: int, n: int, body: text}");
+
+        project.sluice("bad", "replay", "docs").exitsWith(0);
+        shop.execute("update doc set n = n + 5 where id = 1");
+        project.run("cdc");
+
+        expect("select id, n, left(body, 1) from docs order by id", "1,7,b", "2,-2,s", "3,3,s", "4,-4,n");
+    }
+
     @Test
     void aReplayBringsBackNoRowFromBeforeATruncation() {
         String fields = "fields: {id: int, n: {type: int, min: 0}, body: text}\nrules: {small: n < 100}";
