@@ -28,6 +28,7 @@ import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.io.output.DeferredFileOutputStream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.hc.client5.http.utils.DateUtils;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.ContentType;
@@ -39,6 +40,7 @@ final class Answer implements Closeable {
     private static final int IN_MEMORY = 4 << 20;
     private static final long LARGEST = 4L << 30;
     private static final int EXCERPT_BYTES = 4096;
+    private static final int SHOWN_CHARACTERS = 300;
     private static final JsonFactory JSON = new JsonFactory();
     private static final Pattern LINK = Pattern.compile("<([^>]*)>((?:\"[^\"]*\"|[^,\"])*+)");
     private static final Pattern REL_NEXT = Pattern.compile("(?i);\\s*rel\\s*=\\s*(?:\"(?:[^\"]* )?next[\" ]|next\\b)");
@@ -130,6 +132,13 @@ final class Answer implements Closeable {
         try (InputStream bytes = open()) {
             return new String(bytes.readNBytes(EXCERPT_BYTES), UTF_8);
         }
+    }
+
+    /** Its status and first words, for a message. */
+    String describe(Mask mask) throws IOException {
+        String words = StringUtils.normalizeSpace(mask.apply(start()).replaceAll("\\p{C}", " "));
+        return "the server answered " + status
+                + (words.isEmpty() ? "" : " (" + StringUtils.abbreviate(words, SHOWN_CHARACTERS) + ")");
     }
 
     JsonParser parser(Charset charset) throws IOException {

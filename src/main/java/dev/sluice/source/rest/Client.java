@@ -14,13 +14,11 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.apache.commons.lang3.ObjectUtils;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** Gets a successful answer to a request, through redirects, throttling and passing failures, or says why not. */
 final class Client {
     private static final int MOST_REDIRECTS = 5;
-    private static final int EXCERPT = 300;
     private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
 
     private final Connection connection;
@@ -73,9 +71,7 @@ final class Client {
     private String passingProblem(Answer answer) throws IOException {
         try (answer) {
             int status = answer.status();
-            String words = StringUtils.normalizeSpace(mask.apply(answer.start()).replaceAll("\\p{C}", " "));
-            String problem = "the server answered " + status
-                    + (words.isEmpty() ? "" : " (" + StringUtils.abbreviate(words, EXCERPT) + ")");
+            String problem = answer.describe(mask);
             if (Statuses.mayPass(status) || answer.retryAfter().isPresent()) {
                 return problem;
             }

@@ -100,7 +100,7 @@ public final class Fetch {
             Connection connection = new Connection(camel, paging.first().uri(), options.get(TIMEOUT));
             int number = 1;
             try (Downloads downloads = new Downloads(connection, new Client(connection, options, mask))) {
-                for (Walk walk = new Walk(options, delivery, paging, downloads); walk.hasNext(); number++) {
+                for (Walk walk = new Walk(options, delivery, paging, downloads, mask); walk.hasNext(); number++) {
                     try (Answer answer = downloads.take()) {
                         Page page = new Page(name(), number, answer, reading);
                         walk.visit(page, batch -> out.accept(mark.news(batch)));

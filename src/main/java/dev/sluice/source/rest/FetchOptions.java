@@ -46,6 +46,8 @@ final class FetchOptions {
             "firstPage", "The number of the first page, or the first offset. Without it, the API's answers tell.", 0);
     static final Option<JsonPointer> HAS_MORE = pointer("hasMore", "Where an answer says whether more pages follow.");
     static final Option<JsonPointer> TOTAL = pointer("total", "Where an answer has the number of all records.");
+    static final Option<Boolean> IGNORE_ERRORS = Option.flag(
+            "ignoreErrors", "Takes an answer of status 2xx as data, even if it has no records and reports a failure.");
     static final Option<Integer> MAX_PAGES = Option.number("maxPages", "More pages than this fail the delivery.", 1)
             .orElse("100000");
 
@@ -106,6 +108,7 @@ final class FetchOptions {
             HAS_MORE,
             TOTAL,
             MAX_PAGES,
+            IGNORE_ERRORS,
             WATERMARK,
             ANSWER_WATERMARK,
             INITIAL_WATERMARK,

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.sluice.delivery.Delivery;
 import dev.sluice.delivery.Payload;
 import dev.sluice.fault.DeliveryFault;
+import dev.sluice.format.JsonText;
 import dev.sluice.format.Reading;
 import dev.sluice.record.Batch;
 import dev.sluice.record.Broken;
@@ -82,6 +83,19 @@ final class Page {
         } catch (JsonProcessingException e) {
             // The reader has dealt with what is not JSON.
             return Optional.empty();
+        }
+    }
+
+    /** Whether the answer reports a failure in place of records. */
+    boolean signOfError() throws IOException {
+        boolean isWrapped = reading.recordsPlace().isPresent();
+        if (records > (isWrapped ? 0 : 1) || answer.file().isPresent()) {
+            return false;
+        }
+        try (InputStream bytes = answer.open()) {
+            return JsonText.members(new String(bytes.readAllBytes(), reading.charset()))
+                    .filter(isWrapped ? SignsOfError::any : SignsOfError::only)
+                    .isPresent();
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.sluice.source.rest;
 
 import static dev.sluice.source.rest.FetchOptions.HAS_MORE;
+import static dev.sluice.source.rest.FetchOptions.IGNORE_ERRORS;
 import static dev.sluice.source.rest.FetchOptions.MAX_PAGES;
 import static dev.sluice.source.rest.FetchOptions.PAGING;
 import static dev.sluice.source.rest.FetchOptions.TOTAL;
@@ -27,6 +28,7 @@ final class Walk {
     private final Delivery delivery;
     private final Paging paging;
     private final Downloads downloads;
+    private final Mask mask;
     private final Set<Long> asked = new HashSet<>();
     private List<Long> firstSample = List.of();
     private List<Long> lastSample = List.of();
@@ -34,11 +36,12 @@ final class Walk {
     private long total = -1;
     private int emptyPages;
 
-    Walk(Options options, Delivery delivery, Paging paging, Downloads downloads) {
+    Walk(Options options, Delivery delivery, Paging paging, Downloads downloads, Mask mask) {
         this.options = options;
         this.delivery = delivery;
         this.paging = paging;
         this.downloads = downloads;
+        this.mask = mask;
         ask(paging.first());
     }
 
@@ -51,6 +54,7 @@ final class Walk {
         boolean isCircle = !paging.needsRecords() && !askAfter(page);
         if (!isTheFirstAgain(page)) {
             page.read(delivery, out);
+            requireNoSignOfError(page);
             count(page);
         }
         if (paging.needsRecords() && !(paging.isCounted() && total >= 0 && records >= total)) {
@@ -72,6 +76,15 @@ final class Walk {
             if (total != records) {
                 delivery.warn("the API counts %d records, and its pages held %d".formatted(total, records));
             }
+        }
+    }
+
+    /** It would pass for the last page, or for a record. */
+    private void requireNoSignOfError(Page page) throws IOException {
+        if (!options.get(IGNORE_ERRORS) && page.signOfError()) {
+            throw new DeliveryFault(
+                    page.answer().describe(mask)
+                            + ", which reports a failure; if that is how it says that it has no records, set ignoreErrors=true");
         }
     }
 

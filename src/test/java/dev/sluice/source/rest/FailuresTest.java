@@ -100,6 +100,40 @@ class FailuresTest extends ApiTest {
         assertThat(api.targets()).containsExactly("/items?key=k%2B1", "/v2?key=k%2B1");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{'success': false, 'message': 'quota', 'data': []}",
+                "{'errcode': 45009, 'errmsg': 'quota', 'data': []}",
+                "{'errors': [{'message': 'quota'}], 'data': []}",
+                "{'code': 500, 'msg': 'quota', 'data': []}"
+            })
+    void anErrorUnderStatus200IsNotTheLastPage(String error) {
+        api.behaves(call -> call.answer(
+                call.number("offset", 0) == 0
+                        ? "{\"errcode\": 0, \"data\": %s}".formatted(items(0, 2))
+                        : error.replace('\'', '"')));
+        fetch("&paging=offset&records=/data");
+        assertThat(failure("delivery")).contains("page 2", "quota", "reports a failure");
+
+        fetch("&paging=offset&records=/data&ignoreErrors=true");
+        project.run("api");
+        expectIds(0, 2);
+    }
+
+    @Test
+    void anErrorUnderStatus200IsNoRecordButARecordMayTellOfOne() {
+        api.behaves(call -> call.answer(
+                call.number() == 1
+                        ? "{\"error\": \"invalid_key\", \"message\": \"Who are you?\"}"
+                        : "{\"id\": 0, \"status\": \"failed\"}"));
+        fetch("");
+        assertThat(failure("delivery")).contains("invalid_key");
+
+        project.run("api");
+        expectIds(0, 1);
+    }
+
     @Test
     void aLoginPageIsNotData() {
         api.behaves(call -> call.with("Content-Type", "text/html").answer("<html>\n<p>Log in</p>\n</html>"));
