@@ -5,6 +5,7 @@ import dev.sluice.console.Console;
 import dev.sluice.console.Health;
 import dev.sluice.console.Metrics;
 import dev.sluice.project.Project;
+import dev.sluice.project.Settings;
 import dev.sluice.web.WebServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -38,6 +39,7 @@ class ServeCommand extends ProjectCommand {
                 Invocation.Service service = new Invocation.Service(project, routes, files);
                 ServiceSocket socket = listen(invocation, service);
                 try (socket) {
+                    invocation.terminal().complain("the console is at " + consoleAddress(project.settings()));
                     invocation.terminal().complain("serving " + describe(routes.running()));
                     awaitStop(service, invocation.terminal());
                 } catch (IOException e) {
@@ -58,6 +60,16 @@ class ServeCommand extends ProjectCommand {
             invocation.terminal().complain("other commands cannot use the warehouse while it is served: " + e);
             return null;
         }
+    }
+
+    private static String consoleAddress(Settings settings) {
+        String host = settings.find("quarkus.http.host")
+                .filter(name -> !name.matches("[0.:]+"))
+                .orElse("localhost");
+        return "http://%s:%s/console/"
+                .formatted(
+                        host.contains(":") ? "[" + host + "]" : host,
+                        settings.find("quarkus.http.port").orElse("8080"));
     }
 
     private static String describe(List<String> routes) {

@@ -236,7 +236,8 @@ final class Attempt implements Delivery, AutoCloseable {
         try {
             String filled =
                     NamedParameters.replace(sql, name -> session.syntax().literal(parameter(name)));
-            return "(" + filled.replaceFirst(";\\s*$", "") + (filled.contains("--") ? "\n)" : ")");
+            return "(" + NamedParameters.unterminated(filled)
+                    + (filled.contains("--") || filled.contains("#") ? "\n)" : ")");
         } catch (Mistake e) {
             throw e.at(place);
         }

@@ -134,7 +134,7 @@ public record Extract(String connection, Options options) {
         if (options.has(TABLE)) {
             return Relation.ofTable(database, options.get(TABLE));
         }
-        String text = NamedParameters.replace(options.get(QUERY), name -> "?").replaceFirst(";\\s*$", "");
+        String text = NamedParameters.unterminated(NamedParameters.replace(options.get(QUERY), name -> "?"));
         return Relation.ofQuery(
                 database,
                 new Sql(text, parameters(options).stream().map(parameter).toList()));
