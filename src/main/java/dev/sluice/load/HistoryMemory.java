@@ -73,6 +73,12 @@ final class HistoryMemory {
                 .formatted(times, columns.sameKey("m", alias));
     }
 
+    /** True for the records of the alias of whose key nothing was told at their time or later. */
+    String isSilentSince(String alias) {
+        return "not exists (select 1 from %s m where %s and m._to >= %s._at)"
+                .formatted(times, columns.sameKey("m", alias), alias);
+    }
+
     /** The keys of those records that start before their key was first seen. */
     String firstSeenAfter(String records) {
         return "select %s from %s e join %s m on %s where m._kind = 'first' and m._from > e._at"
@@ -119,20 +125,24 @@ final class HistoryMemory {
                 .formatted(times, columns.keys(""), run, rows));
     }
 
-    /** @param rows working rows with {@code _at} and {@code _deletes} */
-    void add(String rows) {
+    /**
+     * @param rows working rows with {@code _at} and {@code _deletes}
+     * @param mayRepeat whether two of them may have the same key
+     */
+    void add(String rows, boolean mayRepeat) {
         session.execute("""
                 insert into %1$s
-                select distinct %2$s, case when _deletes then 'deleted' else 'seen' end, _at, _at, %3$d from %4$s e
+                select %6$s %2$s, case when _deletes then 'deleted' else 'seen' end, _at, _at, %3$d from %4$s e
                 where not exists (
                   select 1 from %1$s m where %5$s and e._at between m._from and m._to
                   and m._kind = case when e._deletes then 'deleted' else 'seen' end)
-                order by %2$s""".formatted(times, columns.keys("e."), run, rows, columns.sameKey("m", "e")));
+                order by %2$s""".formatted(
+                times, columns.keys("e."), run, rows, columns.sameKey("m", "e"), mayRepeat ? "distinct" : "all"));
     }
 
     /** Lets the runs of dates that end the day before take in the business date, so that daily loads add no rows. */
     void extend(String rows) {
-        String keys = "(select distinct %s from %s e where not _deletes)".formatted(columns.keys(""), rows);
+        String keys = "(select %s from %s e where not _deletes)".formatted(columns.keys(""), rows);
         String ending = "%s and t._kind = 'seen' and t._to in (%s, %s)"
                 .formatted(columns.sameKey("t", "s"), clock.day(-1), clock.day(0));
         Map<String, String> values = new TreeMap<>(Map.of("_to", clock.day(0), Table.RUN_ID, Long.toString(run)));

@@ -54,9 +54,7 @@ final class HistoryMerge {
      * @param rejected the keys of its rejected records, as working rows
      */
     void closeAbsent(Optional<String> rejected) {
-        boolean wasEmpty = merge.session()
-                .rows("select 1 from %s limit 1".formatted(merge.target().sql()))
-                .isEmpty();
+        boolean wasEmpty = !hasRows(merge.target().sql());
         // Where records bring their own start, a key that an old delivery lacks may have been backdated since.
         if (!wasEmpty && !(effective.isPresent() && memory.isLate())) {
             List<String> key = keyNames();
@@ -74,17 +72,30 @@ final class HistoryMerge {
     /** Returns how many of these staged rows tell something new. */
     long apply(String rows) {
         String records = delivery.source().isReplay() ? notOverruled(records(rows)) : records(rows);
-        Optional<String> involved = involved(records)
-                .map(keys -> "exists (select 1 from %s i where %s)".formatted(keys, columns.sameKey("i", "s")));
+        Optional<String> involvedKeys = involved(records);
+        Optional<String> involved = involvedKeys.map(
+                keys -> "exists (select 1 from %s i where %s)".formatted(keys, columns.sameKey("i", "s")));
         String alone = "select * from %s s where %s and "
                 .formatted(records, involved.map("not "::concat).orElse(Mode.ALL_ROWS));
         String others = involved.map(
                         condition -> " union all select * from %s s where %s".formatted(records, condition))
                 .orElse("");
-        long news = merge.fresh() ? table.begin("(%s not _deletes)".formatted(alone)) : 0;
-        String fitted = alone + (merge.fresh() ? "_deletes" : table.differs()) + others;
+        String unsettled = alone + (merge.fresh() ? "_deletes" : table.differs());
+        long news = 0;
+        if (merge.fresh()) {
+            news = table.begin("(%s not _deletes)".formatted(alone));
+        } else if (table.knowsNewest()) {
+            String changed = table.work("changed", unsettled);
+            String newest = table.newest(changed);
+            news = table.append(newest);
+            unsettled = "select * from %s s where not exists (select 1 from %s n where %s)"
+                    .formatted(changed, newest, columns.sameKey("n", "s"));
+        }
+        String fitted = unsettled + others;
         news += table.fit(fitted, staging.hasChanges() && !delivery.source().isReplay());
-        remember(merge.fresh() ? "(" + fitted + ")" : records);
+        remember(
+                merge.fresh() ? "(" + fitted + ")" : records,
+                involvedKeys.filter(this::hasRows).isPresent());
         if (news >= MANY && merge.target().isOwn()) {
             merge.session().dialect().analyze(merge.session(), merge.target().sql(), keyNames());
         }
@@ -107,7 +118,7 @@ final class HistoryMerge {
                                 memory.toldSince(run)));
     }
 
-    private void remember(String records) {
+    private void remember(String records, boolean mayRepeat) {
         boolean byDate = effective.isEmpty() && !staging.hasChanges();
         if (byDate && toldAllKeys) {
             return;
@@ -117,8 +128,10 @@ final class HistoryMerge {
         }
         // A delete that the log orders may be voided, and must then leave no trace.
         String lasting = effective.isPresent() ? "not _ordered" : Mode.ALL_ROWS;
-        memory.add("(select * from %s s where %s and %s)"
-                .formatted(records, lasting, byDate ? Mode.ALL_ROWS : table.startsNothing(Mode.ALL_ROWS)));
+        memory.add(
+                "(select * from %s s where %s and %s)"
+                        .formatted(records, lasting, byDate ? Mode.ALL_ROWS : table.startsNothing(Mode.ALL_ROWS)),
+                mayRepeat);
     }
 
     /** The keys that a look at their current version cannot settle: repeated ones, and those first seen later. */
@@ -163,6 +176,10 @@ final class HistoryMerge {
         }
         return "(select %s, %s as _at, %s as _seq, s._deletes, %s as _ordered, %s as _revives%s from %s s)"
                 .formatted(columns.keysOf("s"), time, order, ordered, revives, columns.select(columns::staged), rows);
+    }
+
+    private boolean hasRows(String rows) {
+        return !merge.session().rows("select 1 from %s limit 1".formatted(rows)).isEmpty();
     }
 
     private List<String> keyNames() {

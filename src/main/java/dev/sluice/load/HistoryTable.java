@@ -68,12 +68,7 @@ final class HistoryTable {
     /** True for the records {@code s} that differ from their key's current version, or start before it. */
     String differs() {
         return "not exists (select 1 from %s t where %s and %s is null and %s <= s._at and not s._deletes and %s)"
-                .formatted(
-                        joinableTarget(),
-                        columns.finds("s"),
-                        to,
-                        from,
-                        columns.same(columns::stored, value -> "s." + value.alias(), Role.TRACKED, Role.OVERWRITTEN));
+                .formatted(joinableTarget(), columns.finds("s"), to, from, same(Role.TRACKED, Role.OVERWRITTEN));
     }
 
     /** True for the records {@code s} at whose time no version {@code t} starts for which the condition holds. */
@@ -88,6 +83,36 @@ final class HistoryTable {
             memory.addFirst(records);
         }
         return insert(records, timeline.dated() ? "s._at" : clock.beginning(), clock.none());
+    }
+
+    /** Whether {@link #newest} can tell. Others' tables may hold versions that overlap. */
+    boolean knowsNewest() {
+        return target.isOwn() && !memory.isLate();
+    }
+
+    /**
+     * Those of the records, one for each key, that need no {@link Timeline}: they follow the current version with
+     * a new one, as {@code _follows} says, or their key has no version at all.
+     */
+    String newest(String records) {
+        String some = "select s.*, %s as _follows from %s s where not _deletes and %s and %s";
+        String ofKey = "exists (select 1 from %s t where %s".formatted(joinableTarget(), columns.finds("s"));
+        String follows = "%s and %s is null and %s < s._at and not %s)".formatted(ofKey, to, from, same(Role.TRACKED));
+        return work(
+                "newest",
+                some.formatted(true, records, memory.isSilentSince("s"), follows) + " union all "
+                        + some.formatted(false, records, memory.isSilentSince("s"), "not " + ofKey + ")"));
+    }
+
+    /** Writes what {@link #newest} has found. Returns how many they are. */
+    long append(String newest) {
+        String following = "(select * from %s where _follows)".formatted(newest);
+        String current = "%s and %s is null".formatted(columns.finds("s"), to);
+        session.execute(
+                sql.update(target.sql(), following, current, Map.of(columns.to().name(), "s._at")));
+        overwrite(following);
+        return insert(following, "s._at", clock.none())
+                + begin("(select * from %s where not _follows)".formatted(newest));
     }
 
     /**
@@ -106,17 +131,21 @@ final class HistoryTable {
         String stored = work("stored", timeline.stored(target.sql(), keys, memory));
         String line = work("line", timeline.line(records, stored, memory.since(keys, timeline.dated())));
         String versions = work("versions", timeline.versions(line));
+        String needless =
+                work("needless", """
+                select %s, _stored from %s s
+                where not exists (select 1 from %s v where %s and v._stored = s._stored)""".formatted(columns.keys(""), stored, versions, columns.sameKey("v", "s")));
         session.execute(sql.delete(
-                target.sql(), """
-                exists (select 1 from %s s where %s and %s = s._stored
-                  and not exists (select 1 from %s v where %s and v._stored = s._stored))""".formatted(stored, columns.finds("s"), from, versions, columns.sameKey("v", "s"))));
+                target.sql(),
+                "exists (select 1 from %s s where %s and %s = s._stored)"
+                        .formatted(needless, columns.finds("s"), from)));
         update(versions);
         insert("(select * from %s where _stored is null)".formatted(versions), "s._from", "s._until");
         if (!timeline.dated()) {
             memory.addFirst("(select * from %s v where _first and not coalesce(_at >= %s, false))"
                     .formatted(versions, memory.firstSeen("v")));
         }
-        memory.add("(select * from %s where _yields)".formatted(line));
+        memory.add("(select * from %s where _yields)".formatted(line), true);
         Answer told = session.rows("""
                         select count(*), count(case when _repeats or _replaced then 1 end)
                         from %s where _seq >= 0""".formatted(line)).get(0);
@@ -142,9 +171,26 @@ final class HistoryTable {
                 .joinable(target, columns.key().stream().map(TableColumn::name).toList());
     }
 
+    /** True where the version {@code t} and the working row {@code s} agree in the values of these roles. */
+    private String same(Role... roles) {
+        return columns.same(columns::stored, value -> "s." + value.alias(), roles);
+    }
+
+    /** Gives all versions of the records' keys the values that are not tracked. */
+    private void overwrite(String records) {
+        Map<String, String> values = new LinkedHashMap<>();
+        columns.values(Role.OVERWRITTEN)
+                .forEach(value -> values.put(value.column().name(), "s." + value.alias()));
+        if (!values.isEmpty()) {
+            values.put(Table.RUN_ID, Long.toString(run));
+            String stale = "%s and not %s".formatted(columns.finds("s"), same(Role.OVERWRITTEN));
+            session.execute(sql.update(target.sql(), records, stale, values));
+        }
+    }
+
     /** Rows are changed in place, so that a surrogate key stays with its version. */
     private void update(String versions) {
-        String same = columns.same(columns::stored, value -> "s." + value.alias(), WRITTEN);
+        String same = same(WRITTEN);
         Map<String, String> values = new LinkedHashMap<>();
         if (target.isOwn()) {
             values.put(Table.RUN_ID, "case when %s then t._run_id else %d end".formatted(same, run));
