@@ -13,6 +13,9 @@ final class Indexes {
 
     private static final int MOST_FOR_ONE = 255;
 
+    /** InnoDB keeps up to 255 bytes of a value in its row, and a row has 8,126. */
+    private static final int COLUMNS_THAT_SURELY_FIT = 30;
+
     private final MariaDbSyntax sql;
     private final List<StoredColumn> stored;
     private final List<Definition.Index> indexes;
@@ -27,6 +30,15 @@ final class Indexes {
         List<String> wanted = parts(columns).stream().map(StoredColumn::name).toList();
         return wanted.isEmpty()
                 || indexes.stream().anyMatch(index -> index.columns().equals(wanted));
+    }
+
+    boolean hasText(List<String> columns) {
+        return parts(columns).stream().anyMatch(column -> column.isLongerThan(0));
+    }
+
+    /** Whether InnoDB has room for any row of the table. */
+    boolean isNarrow() {
+        return stored.size() <= COLUMNS_THAT_SURELY_FIT;
     }
 
     List<String> present() {

@@ -40,6 +40,7 @@ final class MariaDbTables extends Tables {
     private final Map<String, Joinable> joinables = new HashMap<>();
     private final Map<String, String> copies = new HashMap<>();
     private boolean writing;
+    private boolean hasSavepoint;
 
     private record Joinable(String rows, List<String> columns) {}
 
@@ -194,7 +195,10 @@ final class MariaDbTables extends Tables {
         if (isScratch(table)) {
             List<String> all = new ArrayList<>(indexes.present());
             all.add(indexes.declare(columns));
-            temporary.rebuild(table, all);
+            // Aria searches a page of text keys from end to end, ten times as slowly. But it keeps the rows
+            // that were copied after a savepoint.
+            boolean byInnoDb = indexes.hasText(columns) && indexes.isNarrow() && !hasSavepoint;
+            temporary.rebuild(table, all, byInnoDb ? "InnoDB row_format=dynamic" : sql.server().scratchEngine);
         } else {
             beforeChange(table);
             session.execute("alter table %s add %s".formatted(table, indexes.declare(columns)));
@@ -210,6 +214,7 @@ final class MariaDbTables extends Tables {
     String adapt(String written) {
         String statement =
                 joinables.isEmpty() ? written : JOINABLE.matcher(written).replaceAll(name -> copyOf(name.group()));
+        hasSavepoint |= statement.startsWith("savepoint ");
         Matcher write = WRITE.matcher(statement);
         if (write.lookingAt()) {
             beforeWrite(write.group(1));

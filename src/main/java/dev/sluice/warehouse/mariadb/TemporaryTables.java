@@ -57,10 +57,10 @@ final class TemporaryTables {
     }
 
     /** Gives a scratch table these indexes. ALTER would commit, so it is made anew. */
-    void rebuild(String table, List<String> indexes) {
-        String engine = sql.server().scratchEngine;
+    void rebuild(String table, List<String> indexes, String engine) {
         add("etl_rebuilt");
-        session.rows("create temporary table etl_rebuilt engine=%s as select * from %s".formatted(engine, table));
+        session.rows("create temporary table etl_rebuilt engine=%s as select * from %s"
+                .formatted(sql.server().scratchEngine, table));
         session.rows("drop temporary table " + table);
         session.rows("create temporary table %s (%s) engine=%s as select * from etl_rebuilt"
                 .formatted(table, String.join(", ", indexes), engine));
