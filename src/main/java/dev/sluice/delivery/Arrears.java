@@ -151,7 +151,7 @@ public final class Arrears implements AutoCloseable {
         }
         boolean hasNew =
                 !lane.delivery().source().isReplay() && lane.ledger().counts().rejected() > 0;
-        if (!hasNew && isEmpty(stored)) {
+        if (!hasNew && !session.hasRows(stored.sql())) {
             return;
         }
         String isRejected = "(c._seq is null or %s)".formatted(verdicts.reject("c"));
@@ -172,11 +172,10 @@ public final class Arrears implements AutoCloseable {
 
     /** Those of a table that was dropped mean nothing. */
     private Optional<Table> find() {
-        return lane.loading().mirror().flatMap(target -> side.find(session)).filter(table -> !isEmpty(table));
-    }
-
-    private boolean isEmpty(Table table) {
-        return session.rows("select 1 from %s limit 1".formatted(table.sql())).isEmpty();
+        return lane.loading()
+                .mirror()
+                .flatMap(target -> side.find(session))
+                .filter(table -> session.hasRows(table.sql()));
     }
 
     /** The run that first read the changes. */

@@ -54,7 +54,7 @@ final class HistoryMerge {
      * @param rejected the keys of its rejected records, as working rows
      */
     void closeAbsent(Optional<String> rejected) {
-        boolean wasEmpty = !hasRows(merge.target().sql());
+        boolean wasEmpty = !merge.session().hasRows(merge.target().sql());
         // Where records bring their own start, a key that an old delivery lacks may have been backdated since.
         if (!wasEmpty && !(effective.isPresent() && memory.isLate())) {
             List<String> key = keyNames();
@@ -72,9 +72,9 @@ final class HistoryMerge {
     /** Returns how many of these staged rows tell something new. */
     long apply(String rows) {
         String records = delivery.source().isReplay() ? notOverruled(records(rows)) : records(rows);
-        Optional<String> involvedKeys = involved(records);
-        Optional<String> involved = involvedKeys.map(
-                keys -> "exists (select 1 from %s i where %s)".formatted(keys, columns.sameKey("i", "s")));
+        Optional<String> involved = involved(records)
+                .filter(merge.session()::hasRows)
+                .map(keys -> "exists (select 1 from %s i where %s)".formatted(keys, columns.sameKey("i", "s")));
         String alone = "select * from %s s where %s and "
                 .formatted(records, involved.map("not "::concat).orElse(Mode.ALL_ROWS));
         String others = involved.map(
@@ -93,9 +93,7 @@ final class HistoryMerge {
         }
         String fitted = unsettled + others;
         news += table.fit(fitted, staging.hasChanges() && !delivery.source().isReplay());
-        remember(
-                merge.fresh() ? "(" + fitted + ")" : records,
-                involvedKeys.filter(this::hasRows).isPresent());
+        remember(merge.fresh() ? "(" + fitted + ")" : records, involved.isPresent());
         if (news >= MANY && merge.target().isOwn()) {
             merge.session().dialect().analyze(merge.session(), merge.target().sql(), keyNames());
         }
@@ -176,10 +174,6 @@ final class HistoryMerge {
         }
         return "(select %s, %s as _at, %s as _seq, s._deletes, %s as _ordered, %s as _revives%s from %s s)"
                 .formatted(columns.keysOf("s"), time, order, ordered, revives, columns.select(columns::staged), rows);
-    }
-
-    private boolean hasRows(String rows) {
-        return !merge.session().rows("select 1 from %s limit 1".formatted(rows)).isEmpty();
     }
 
     private List<String> keyNames() {

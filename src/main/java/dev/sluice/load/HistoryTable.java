@@ -67,14 +67,14 @@ final class HistoryTable {
 
     /** True for the records {@code s} that differ from their key's current version, or start before it. */
     String differs() {
-        return "not exists (select 1 from %s t where %s and %s is null and %s <= s._at and not s._deletes and %s)"
-                .formatted(joinableTarget(), columns.finds("s"), to, from, same(Role.TRACKED, Role.OVERWRITTEN));
+        return "not "
+                + hasVersion("%s is null and %s <= s._at and not s._deletes and %s"
+                        .formatted(to, from, same(Role.TRACKED, Role.OVERWRITTEN)));
     }
 
     /** True for the records {@code s} at whose time no version {@code t} starts for which the condition holds. */
     String startsNothing(String condition) {
-        return "not exists (select 1 from %s t where %s and %s = s._at and %s)"
-                .formatted(joinableTarget(), columns.finds("s"), from, condition);
+        return "not " + hasVersion("%s = s._at and %s".formatted(from, condition));
     }
 
     /** For records that are all that is known of their keys. Returns how many they are. */
@@ -95,13 +95,12 @@ final class HistoryTable {
      * a new one, as {@code _follows} says, or their key has no version at all.
      */
     String newest(String records) {
-        String some = "select s.*, %s as _follows from %s s where not _deletes and %s and %s";
-        String ofKey = "exists (select 1 from %s t where %s".formatted(joinableTarget(), columns.finds("s"));
-        String follows = "%s and %s is null and %s < s._at and not %s)".formatted(ofKey, to, from, same(Role.TRACKED));
-        return work(
-                "newest",
-                some.formatted(true, records, memory.isSilentSince("s"), follows) + " union all "
-                        + some.formatted(false, records, memory.isSilentSince("s"), "not " + ofKey + ")"));
+        String silent = "%s s where not _deletes and %s".formatted(records, memory.isSilentSince("s"));
+        String follows = hasVersion("%s is null and %s < s._at and not %s".formatted(to, from, same(Role.TRACKED)));
+        return work("newest", """
+                select s.*, true as _follows from %1$s and %2$s
+                union all
+                select s.*, false from %1$s and not %3$s""".formatted(silent, follows, hasVersion(Mode.ALL_ROWS)));
     }
 
     /** Writes what {@link #newest} has found. Returns how many they are. */
@@ -166,9 +165,11 @@ final class HistoryTable {
         return table;
     }
 
-    private String joinableTarget() {
-        return session.tables()
+    /** True for the records {@code s} whose key has a version {@code t} for which the condition holds. */
+    private String hasVersion(String condition) {
+        String versions = session.tables()
                 .joinable(target, columns.key().stream().map(TableColumn::name).toList());
+        return "exists (select 1 from %s t where %s and %s)".formatted(versions, columns.finds("s"), condition);
     }
 
     /** True where the version {@code t} and the working row {@code s} agree in the values of these roles. */

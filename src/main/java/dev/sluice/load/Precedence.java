@@ -119,10 +119,7 @@ public final class Precedence {
         return lane.ledger().counts().rejected() > 0
                 || staging.count() < lane.ledger().counts().read()
                 || lane.delivery().isCareful()
-                || !lane.session()
-                        .rows("select 1 from %s where %s limit 1"
-                                .formatted(staging.syntax().table(lane.table() + "_bad"), BadTable.OPEN))
-                        .isEmpty();
+                || lane.session().hasRows(staging.syntax().table(lane.table() + "_bad") + " where " + BadTable.OPEN);
     }
 
     /** A row that a replay loaded is as old as the run that first read it. */

@@ -101,6 +101,11 @@ public final class Session implements AutoCloseable {
                 .orElse(0L);
     }
 
+    /** Whether a table, which a {@code where} clause may follow, gives any row. */
+    public boolean hasRows(String from) {
+        return !rows("select 1 from %s limit 1".formatted(from)).isEmpty();
+    }
+
     /** The columns that a query would give. */
     public Schema schemaOf(String query) {
         List<Column> columns = new ArrayList<>();
